@@ -1,0 +1,61 @@
+"""Single passes over whole images, in place of NumPy's temporaries."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from napari_cosparse.kernels.runtime import THREADS, in_parallel, kernel, split
+
+Array = NDArray[Any]
+LEAST_PIECE = 2**17  # a shorter pass ends before a second thread has woken
+
+
+def inner_product(first: Array, second: Array) -> float:
+    """The real inner product. It avoids BLAS, whose idle threads would spin against ours."""
+    return float(np.einsum("i,i->", _as_floats(first), _as_floats(second), dtype=np.float64))
+
+
+def extrapolate(new: Array, old: Array, momentum: float, first: Array, second: Array) -> None:
+    """Write ``new + momentum * (new - old)`` to both ``first`` and ``second``."""
+    _in_pieces(_extrapolate, momentum, *map(_as_floats, (new, old, first, second)))
+
+
+def blend(spectrum: Array, measured: Array, weights: Array, slack: float) -> float:
+    """Move each sample by ``weight / (weight + slack)`` of its way to the measured one, in place.
+
+    Returns the weighted squared distance that remains, over ``slack``.
+    """
+    return sum(_in_pieces(_blend, slack, spectrum.ravel(), measured.ravel(), weights.ravel()))
+
+
+def _as_floats(array: Array) -> Array:
+    return array.ravel().view(array.real.dtype)
+
+
+def _in_pieces(loop: Callable[..., float], number: float, *arrays: Array) -> list[float]:
+    size = arrays[0].size
+    return in_parallel(
+        lambda piece: loop(np.float32(number), *(array[piece] for array in arrays)),
+        split(size, min(THREADS, size // LEAST_PIECE)),
+    )
+
+
+@kernel
+def _extrapolate(momentum: np.float32, new: Array, old: Array, first: Array, second: Array) -> None:
+    for index in range(len(new)):
+        first[index] = second[index] = new[index] + momentum * (new[index] - old[index])
+
+
+@kernel
+def _blend(slack: np.float32, spectrum: Array, measured: Array, weights: Array) -> float:
+    total = np.float32(0)
+    for index in range(len(spectrum)):
+        weight = weights[index]
+        reciprocal = np.float32(1) / max(weight + slack, np.float32(1e-12))
+        share = weight * reciprocal
+        gap = measured[index] - spectrum[index]
+        spectrum[index] += np.complex64(complex(share * gap.real, share * gap.imag))
+        total += share * reciprocal * (gap.real**2 + gap.imag**2)
+    return float(slack * total)

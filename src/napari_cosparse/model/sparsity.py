@@ -1,0 +1,153 @@
+"""The log sparsity measure of an operator's responses, over a whole image or sampled patches.
+
+With the slope nu, thesis equation (4.2) is ``sum(log(1 + nu * |a|**2)) / log(1 + nu)`` over all
+responses ``a``. Here it is averaged over patches, as in (4.11) and (6.7).
+"""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache, reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from napari_cosparse.kernels.blocks import LANES
+from napari_cosparse.kernels.log_sparsity import Layout, Matrix, Sums, measure_band
+from napari_cosparse.kernels.runtime import THREADS, in_parallel, split
+
+Array = NDArray[Any]
+MAX_BAND_ROWS = 64  # keeps the kernel's columns in the first-level cache
+
+
+class Sparsity(NamedTuple):
+    """The measure's value and, where asked for, its Euclidean gradient for each factor."""
+
+    value: float
+    factor_gradients: list[Array]
+
+
+def image_sparsity(
+    factors: Sequence[Array],
+    image: Array,
+    slope: float,
+    *,
+    gradient: Array,
+    gradient_weight: float = 1.0,
+    for_factors: bool = False,
+) -> Sparsity:
+    """Measure one patch around every pixel of a float32 or complex64 image, borders mirrored.
+
+    ``gradient_weight`` times the gradient for the image is added to ``gradient``.
+    """
+    taps = tuple(factor.shape[1] for factor in factors)
+    layout = _mirrored_layout(image.shape, taps, np.iscomplexobj(image))
+    shape = (-1, *image.shape[-2:])
+    return _measure(
+        factors,
+        image.reshape(shape),
+        layout,
+        slope,
+        image.size,
+        gradient.reshape(shape, copy=False),
+        gradient_weight,
+        for_factors,
+    )
+
+
+def patch_sparsity(factors: Sequence[Array], patches: Array, slope: float) -> Sparsity:
+    """Measure separate patches, given as one array of shape (*taps, count)."""
+    *_, rows, columns, count = patches.shape
+    side_by_side = patches.reshape(-1, rows, columns * count)
+    stride = count * patches.itemsize // 4
+    layout = Layout(
+        planes=np.arange(len(side_by_side))[np.newaxis],
+        rows=np.arange(rows),
+        columns=np.arange(columns * stride),
+        lead=0,
+        tap_stride=stride,
+        is_complex=np.iscomplexobj(patches),
+    )
+    unused = np.zeros_like(side_by_side)
+    return _measure(factors, side_by_side, layout, slope, count, unused, 0.0, True)
+
+
+def mirrored_indices(size: int, taps: int) -> NDArray[np.intp]:
+    """The source of each sample of a mirrored axis, such that none lies in over ``taps`` patches.
+
+    An odd number of taps gives a patch on every pixel, an even number one between every two.
+    """
+    margin = (taps - 1) // 2
+    return np.pad(np.arange(size), (margin, max(margin, taps - size - margin)), mode="symmetric")
+
+
+@lru_cache(maxsize=8)
+def _mirrored_layout(shape: tuple[int, ...], taps: tuple[int, ...], is_complex: bool) -> Layout:
+    *leading, rows, columns = map(mirrored_indices, shape, taps)
+    planes = np.zeros((1, 1), np.intp)
+    for indices, size, length in zip(leading, shape, taps, strict=False):
+        windows = np.lib.stride_tricks.sliding_window_view(indices, length)
+        planes = planes[:, None, :, None] * size + windows[None, :, None, :]
+        planes = planes.reshape(len(planes) * len(windows), -1)
+    parts = 2 if is_complex else 1
+    floats = (columns[:, None] * parts + np.arange(parts)).ravel()
+    return Layout(planes, rows, floats, (taps[-1] - 1) // 2 * parts, parts, is_complex)
+
+
+def _measure(
+    factors: Sequence[Array],
+    planes: Array,
+    layout: Layout,
+    slope: float,
+    patch_count: int,
+    gradient: Array,
+    gradient_weight: float,
+    for_factors: bool,
+) -> Sparsity:
+    *leading, y, x = factors
+    # The kernel's slope is 1; ours goes into the filters that it applies first.
+    across = reduce(np.kron, leading[1:], leading[0]) if leading else np.ones((1, 1))
+    across = np.ascontiguousarray(across * math.sqrt(slope), np.float32)
+    matrices = [_unrolled(matrix) for matrix in (y, y.T, x, x.T)]
+    floats = np.ascontiguousarray(planes).view(np.float32)
+    scale = 1 / (patch_count * math.log1p(slope))
+    into = gradient.view(np.float32), np.float32(2 * scale * gradient_weight)
+
+    def run(band: slice) -> tuple[float, Sums]:
+        shapes = across.shape, (*y.shape, LANES), (*x.shape, LANES)
+        sums = Sums(*(np.zeros(shape, np.float32) for shape in shapes))
+        rows = band.start, band.stop
+        return measure_band(
+            floats, layout, *rows, across, *matrices, *into, sums, for_factors
+        ), sums
+
+    # Neighbouring bands add to the same rows, so they take turns.
+    bands = _bands(len(layout.rows) - y.shape[1] + 1, y.shape[1])
+    values, sums = zip(*in_parallel(run, bands[::2]), *in_parallel(run, bands[1::2]), strict=True)
+    if not for_factors:
+        return Sparsity(scale * sum(values), [])
+    for_across, for_y, for_x = (
+        2 * scale * np.sum(parts, 0, np.float64) for parts in zip(*sums, strict=True)
+    )
+    for_leading = _kronecker_gradients(leading, for_across * math.sqrt(slope))
+    return Sparsity(scale * sum(values), [*for_leading, for_y.sum(-1), for_x.sum(-1)])
+
+
+def _bands(rows: int, taps: int) -> list[slice]:
+    """Two bands a thread, or a multiple; each is high enough to part its two neighbours."""
+    rounds = math.ceil(rows / (2 * THREADS * MAX_BAND_ROWS))
+    return split(rows, min(2 * THREADS * rounds, rows // taps))
+
+
+def _unrolled(matrix: Array) -> Matrix:
+    return tuple(map(tuple, matrix.astype(np.float32)))
+
+
+def _kronecker_gradients(factors: Sequence[Array], gradient: Array) -> list[Array]:
+    """Turn the gradient for a Kronecker product into one for each of its factors."""
+    if len(factors) < 2:
+        return [gradient] * len(factors)
+    first, rest = factors[0], reduce(np.kron, factors[1:])
+    blocks = gradient.reshape(len(first), len(rest), first.shape[1], rest.shape[1])
+    for_rest = np.einsum("akbl,ab->kl", blocks, first)
+    return [np.einsum("akbl,kl->ab", blocks, rest), *_kronecker_gradients(factors[1:], for_rest)]
