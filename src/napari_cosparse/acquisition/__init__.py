@@ -1,0 +1,1 @@
+"""Images, scans, sampling masks and the transforms between them."""

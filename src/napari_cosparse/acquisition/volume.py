@@ -1,0 +1,93 @@
+"""An image together with where its voxels lie."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from napari_cosparse.acquisition.checks import check_axes, numbers
+from napari_cosparse.errors import InputError
+
+PLAIN_AXES = {2: "yx", 3: "zyx", 4: "tzyx"}
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    """Voxel size, position and orientation.
+
+    Attributes
+    ----------
+    affine
+        Takes the indices (x, y, z, 1) to world coordinates, as in NIfTI.
+    space
+        NIfTI's code for what those coordinates mean. With 0 the orientation is unknown;
+        otherwise they run to the subject's right, anterior and superior.
+    unit
+        The unit of length, such as "mm", or None where it is unknown.
+    time_step
+        Seconds from one frame to the next, or None where it is unknown.
+    """
+
+    affine: NDArray[np.float64] = field(default_factory=lambda: np.eye(4))
+    space: int = 0
+    unit: str | None = None
+    time_step: float | None = None
+
+    def __post_init__(self) -> None:
+        affine = np.array(self.affine, np.float64)
+        if affine.shape != (4, 4) or not np.isfinite(affine).all() or not np.linalg.det(affine):
+            raise InputError("The affine must be a finite, invertible 4 x 4 matrix.")
+        object.__setattr__(self, "affine", affine)
+
+    def spacing(self, axes: str) -> tuple[float, ...]:
+        """The voxel's size along each named axis; 1 for axes that are not spatial."""
+        sizes = dict(zip("xyz", np.linalg.norm(self.affine[:3, :3], axis=0), strict=True))
+        return tuple(float(sizes.get(axis, 1)) for axis in axes)
+
+
+@dataclass(frozen=True, eq=False)
+class Volume:
+    """An image of two or more dimensions.
+
+    Attributes
+    ----------
+    data
+        The voxels.
+    axes
+        A letter for each axis (c channel, t time, z, y, x), or None where the source does not say.
+    geometry
+        Where the voxels lie.
+    """
+
+    data: NDArray[Any] = field(repr=False)
+    axes: str | None = None
+    geometry: Geometry = field(default_factory=Geometry, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "data", numbers(self.data, "The image"))
+        if self.axes is not None:
+            check_axes(self.axes, self.data.shape)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The data's shape."""
+        return self.data.shape
+
+    @property
+    def image_axes(self) -> str:
+        """The axes, reading an unlabelled array as yx, zyx or tzyx."""
+        if self.axes is None and self.data.ndim not in PLAIN_AXES:
+            raise InputError(f"An image has 2 to 4 dimensions, but this has shape {self.shape}.")
+        return self.axes or PLAIN_AXES[self.data.ndim]
+
+    def arranged(self, order: str) -> NDArray[Any]:
+        """The data with the axes in the given order; those that it lacks get length 1."""
+        return rearrange(self.data, self.image_axes, order)
+
+
+def rearrange(array: NDArray[Any], axes: str, order: str) -> NDArray[Any]:
+    """A view with the named axes in a new order, adding axes of length 1 for new letters."""
+    complete = axes + "".join(axis for axis in order if axis not in axes)
+    padded = array.reshape(array.shape + (1,) * (len(complete) - len(axes)))
+    return padded.transpose([complete.index(axis) for axis in order])

@@ -1,0 +1,25 @@
+"""Drawing training patches from an image."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from napari_cosparse.model.sparsity import mirrored_indices
+
+
+def random_patches(
+    image: NDArray[Any], taps: Sequence[int], count: int, generator: np.random.Generator
+) -> NDArray[Any]:
+    """Draw patches as an array of shape (*taps, count).
+
+    They lie inside the image where it is large enough: mirrored borders would teach filters that
+    cancel the mirror, not the anatomy.
+    """
+    flat = np.zeros(count, np.intp)
+    for size, length in zip(image.shape, taps, strict=True):
+        sources = np.arange(size) if size >= length else mirrored_indices(size, length)
+        corners = generator.integers(len(sources) - length + 1, size=count)
+        flat = flat[..., np.newaxis, :] * size + sources[np.add.outer(np.arange(length), corners)]
+    return image.take(flat)

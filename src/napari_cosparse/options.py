@@ -1,0 +1,226 @@
+"""Every setting of every job, declared once for Python, the command line and the docks.
+
+This module imports nothing heavy, so that ``cosparse --help`` is instant.
+"""
+
+import inspect
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any, NamedTuple, TypeVar
+
+from napari_cosparse.errors import InputError
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Option(NamedTuple):
+    """What a setting means and which values it takes. A default of None means automatic."""
+
+    default: Any
+    kind: type
+    help: str
+    choices: tuple[str, ...] = ()
+    least: float = 0
+    most: float = math.inf
+    several: bool = False  # takes a sequence too
+    advanced: bool = False  # folded away in a dock
+
+    def checked(self, name: str, value: Any) -> Any:
+        """The value as plain Python, or an error that says what would do."""
+        if value is None and self.default is None:
+            return None
+        if self.several and not isinstance(value, str) and getattr(value, "__len__", None):
+            single = self._replace(several=False, default=0)
+            return tuple(single.checked(name, item) for item in value)
+        if self.kind is bool:
+            valid, wanted = value in (True, False), "True or False"
+        elif self.kind is str:
+            valid = isinstance(value, str) and (not self.choices or value in self.choices)
+            wanted = f"one of {', '.join(self.choices)}" if self.choices else "text"
+        else:
+            number = isinstance(value, Integral if self.kind is int else Real)
+            valid = number and self.least <= value <= self.most and math.isfinite(value)
+            wanted = f"a {'whole ' * (self.kind is int)}number from {self.least:g}"
+            wanted += f" to {self.most:g}" if self.most < math.inf else " up"
+        if not valid:
+            raise InputError(f"The setting {name} must be {wanted}, not {value!r}.")
+        return self.kind(value)
+
+
+def option(default: Any, kind: type, help: str, **details: Any) -> Any:
+    """Declare a field of an :class:`Options` class."""
+    return field(default=default, metadata={"option": Option(default, kind, help, **details)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """A job's settings, checked on creation."""
+
+    def __post_init__(self) -> None:
+        for name, declared in self.declared():
+            object.__setattr__(self, name, declared.checked(name, getattr(self, name)))
+
+    @classmethod
+    def declared(cls) -> Iterator[tuple[str, Option]]:
+        """Each setting's name and declaration."""
+        return ((entry.name, entry.metadata["option"]) for entry in fields(cls))
+
+    @classmethod
+    def document(cls, function: Function) -> Function:
+        """List the settings in the docstring of a function that takes them as keywords."""
+        entries = (
+            f"{name} : {o.kind.__name__} = {o.default!r}\n    {o.help}"
+            for name, o in cls.declared()
+        )
+        heading = "\n\nOther Parameters\n----------------\n"
+        function.__doc__ = (inspect.getdoc(function) or "") + heading + "\n".join(entries)
+        return function
+
+
+RADIAL_PATTERNS = ("radial", "radial-fixed", "radial-golden", "radial-3d")
+DEFAULT_ACCELERATION = 6.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class MaskOptions(Options):
+    """Which samples of k-space to keep."""
+
+    pattern: str = option(
+        "radial",
+        str,
+        "Spokes that rotate from slice to slice, stay fixed, follow the golden angle or fill 3D; "
+        "or Cartesian lines, variable-density random points, or a Poisson disc.",
+        choices=(*RADIAL_PATTERNS, "lines", "random", "poisson"),
+    )
+    spokes: int | Sequence[int] | None = option(
+        None,
+        int,
+        "Radial lines through the centre of k-space: one count, or a count for each slice.",
+        least=1,
+        most=100_000,
+        several=True,
+    )
+    acceleration: float | None = option(
+        None,
+        float,
+        "How many times fewer samples to keep than the grid holds; "
+        f"{DEFAULT_ACCELERATION:g} unless spokes are given.",
+        least=1,
+        most=1000,
+    )
+    seed: int = option(0, int, "The same seed gives the same mask and noise.", advanced=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimulateOptions(MaskOptions):
+    """How to turn a finished image into an undersampled scan."""
+
+    encoded: str | None = option(
+        None,
+        str,
+        "The axes to transform: yx for slices along z (the usual), zx or zy for slices along "
+        "y or x, zyx for a 3D scan.",
+        choices=("yx", "zx", "zy", "zyx"),
+    )
+    noise: float = option(
+        0.0,
+        float,
+        "Standard deviation of the complex noise on each sample, as a share of the image's peak.",
+        most=10,
+    )
+    real: bool | None = option(
+        None,
+        bool,
+        "Assume a real image, which makes the mask's mirror image known too. On for real input; "
+        "a scanner's images are complex.",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScanOptions(Options):
+    """What plain k-space does not say about itself."""
+
+    axes: str | None = option(
+        None, str, "A letter for each array axis, such as zyx: t is time, z y x are space."
+    )
+    encoded: str | None = option(
+        None,
+        str,
+        "The Fourier-encoded axes: yx (the usual) for 2D slices, zyx for a 3D scan.",
+        choices=("yx", "zx", "zy", "zyx"),
+    )
+    real: bool | None = option(None, bool, "Assume that the image has no imaginary part.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReconstructOptions(Options):
+    """How to recover the image. Nothing needs setting."""
+
+    method: str = option(
+        "cosparse",
+        str,
+        "cosparse learns filters from the scan as it reconstructs it; thesis is the published, "
+        "slower Algorithm 6.1; zero-filled only transforms the samples back.",
+        choices=("cosparse", "thesis", "zero-filled"),
+    )
+    effort: str = option(
+        "normal", str, "Trade time against quality.", choices=("fast", "normal", "best")
+    )
+    adapt: bool = option(True, bool, "Learn the filters from the scan. Off keeps the first ones.")
+    start: str | None = option(
+        None,
+        str,
+        "The first filters: cosines, or random ones as in the thesis.",
+        choices=("dct", "random"),
+    )
+    taps: int | Sequence[int] | None = option(
+        None,
+        int,
+        "Filter length, for all axes or for each.",
+        least=1,
+        most=16,
+        several=True,
+        advanced=True,
+    )
+    filters: int | Sequence[int] | None = option(
+        None,
+        int,
+        "Number of filters, for all axes or for each; at least as many as taps.",
+        least=1,
+        most=16,
+        several=True,
+        advanced=True,
+    )
+    sparsity_slope: float | None = option(
+        None,
+        float,
+        "The thesis's nu, for an image with a peak of 1: higher keeps fainter detail.",
+        least=1,
+        most=1e6,
+        advanced=True,
+    )
+    rank_weight: float | None = option(
+        None, float, "The thesis's kappa: keeps each factor well conditioned.", advanced=True
+    )
+    coherence_weight: float = option(
+        0.5, float, "The thesis's gamma: keeps filters from becoming alike.", advanced=True
+    )
+    data_weight: float | None = option(
+        None,
+        float,
+        "The thesis's lambda, for a unitary transform: higher stays closer to the samples.",
+        least=1e-3,
+        advanced=True,
+    )
+    noise_level: float | None = option(
+        None,
+        float,
+        "Standard deviation of the complex noise on a sample, in the data's units.",
+        advanced=True,
+    )
+    iterations: int | None = option(
+        None, int, "The most steps to take.", least=1, most=1_000_000, advanced=True
+    )
+    seed: int = option(0, int, "The same seed gives the same result.", advanced=True)

@@ -1,0 +1,35 @@
+"""What a solver needs to know of the measurements."""
+
+from typing import Any, Protocol
+
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+class DataTerm(Protocol):
+    """The misfit ``|A x - y|**2`` of an image ``x`` whose peak is near 1, with ``|A| <= 1``."""
+
+    start: Array
+    """A first image, as float32 or complex64."""
+
+    scale: float
+    """The factor back to the input's units."""
+
+    sample_count: int
+    """The number of measurements."""
+
+    known_share: float
+    """The share of the image's unknowns that the measurements fix."""
+
+    def noise_energy(self) -> float:
+        """Estimate the squared noise that a pixel would carry if everything were measured."""
+
+    def misfit(self, image: Array) -> tuple[float, Array]:
+        """The misfit and its gradient."""
+
+    def pull(self, image: Array, slack: float) -> tuple[float, Array]:
+        """Minimise ``misfit(x) / slack + |x - image|**2``; give the first term and a new ``x``.
+
+        With no slack, ``x`` agrees with the measurements.
+        """

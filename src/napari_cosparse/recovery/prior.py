@@ -1,0 +1,88 @@
+"""The terms that a prior is made of."""
+
+import math
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice
+from typing import Protocol, Self
+
+import numpy as np
+
+from napari_cosparse.learning.descent import Parts, Problem, quasi_newton
+from napari_cosparse.learning.patches import random_patches
+from napari_cosparse.model.manifolds import Oblique
+from napari_cosparse.model.operator import SeparableOperator
+from napari_cosparse.model.penalties import add_penalties
+from napari_cosparse.model.sparsity import image_sparsity, patch_sparsity
+from napari_cosparse.recovery.data_term import Array
+
+PIXELS_PER_PATCH = 100
+PATCH_COUNTS = 1000, 4000  # least and most
+LEAST_LEARNING_STEPS = 6
+MOST_LEARNING_STEPS = 100
+WORTHWHILE_GAIN = 3e-5  # in cost per response, over the last LEAST_LEARNING_STEPS
+
+
+class PriorTerm(Protocol):
+    """One way in which images are sparse. Terms never change; adapting makes a new one."""
+
+    @property
+    def operator(self) -> SeparableOperator:
+        """The filters, for display."""
+
+    def descend(self, image: Array, slope: float, step: float, into: Array) -> float:
+        """Subtract ``step`` times half the cost's gradient from ``into``, and give the cost.
+
+        The cost is scaled to curve no more than ``|image|**2`` does, so a step of 1 is safe.
+        """
+
+    def adapted(self, image: Array, slope: float, generator: np.random.Generator) -> Self:
+        """The term with filters under which the image is sparser."""
+
+
+@dataclass(frozen=True, eq=False)
+class AnalysisTerm:
+    """The log sparsity of one separable operator's responses, all over the image."""
+
+    operator: SeparableOperator
+    rank_weight: float
+    coherence_weight: float
+    inverse_hessian: Array | None = field(default=None, repr=False)
+
+    @cached_property
+    def gain(self) -> float:
+        """The most that the responses' energy can exceed the image's."""
+        spectra = (np.abs(np.fft.rfft(factor, 64)) ** 2 for factor in self.operator.factors)
+        return math.prod(float(spectrum.sum(axis=0).max()) for spectrum in spectra)
+
+    def descend(self, image: Array, slope: float, step: float, into: Array) -> float:
+        """The cost is ``sum(log(1 + slope * |response|**2)) / (slope * gain)``."""
+        scale = image.size * math.log1p(slope) / (slope * self.gain)
+        sparsity = image_sparsity(
+            self.operator.factors, image, slope, gradient=into, gradient_weight=-step * scale / 2
+        )
+        return scale * sparsity.value
+
+    def adapted(self, image: Array, slope: float, generator: np.random.Generator) -> Self:
+        """Descend thesis (4.11) on fresh patches: a few steps, and more while they pay."""
+        factors = self.operator.factors
+        count = int(np.clip(image.size // PIXELS_PER_PATCH, *PATCH_COUNTS))
+        patches = random_patches(image, self.operator.taps, count, generator)
+
+        def cost(factors: Parts) -> tuple[float, Parts]:
+            sparsity = patch_sparsity(factors, patches, slope)
+            return add_penalties(*sparsity, factors, self.rank_weight, self.coherence_weight)
+
+        responses = math.prod(self.operator.filters)
+        curvature = self.inverse_hessian
+        if curvature is None:
+            curvature = np.eye(sum(factor.size for factor in factors)) / responses
+        steps = quasi_newton(Problem(cost, [Oblique()] * len(factors)), factors, curvature)
+        costs = []
+        for iterate, curvature in islice(steps, MOST_LEARNING_STEPS):  # noqa: B007, B020
+            costs.append(iterate.cost)
+            recent = costs[-1 - LEAST_LEARNING_STEPS :]
+            settled = recent[0] - recent[-1] < WORTHWHILE_GAIN * responses
+            if settled and len(costs) > LEAST_LEARNING_STEPS:
+                break
+        return replace(self, operator=SeparableOperator(iterate.point), inverse_hessian=curvature)

@@ -1,0 +1,116 @@
+"""What solvers yield, and what a finished job hands back."""
+
+import time
+from collections.abc import Callable, Generator
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from napari_cosparse.acquisition.volume import Geometry, Volume
+from napari_cosparse.model.operator import SeparableOperator
+from napari_cosparse.recovery.data_term import Array
+from napari_cosparse.recovery.prior import PriorTerm
+
+STOPPED = "stopped early on request"
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A solver's state after ``iteration`` of at most ``total`` steps. It is safe to keep."""
+
+    iteration: int
+    total: int
+    cost: float
+    prior: tuple[PriorTerm, ...]
+    unit_image: Array = field(repr=False)
+    scale: float = field(repr=False)
+
+    @cached_property
+    def image(self) -> Array:
+        """The image so far, in the input's units."""
+        return self.unit_image * self.scale
+
+    @property
+    def operator(self) -> SeparableOperator | None:
+        """The image-wide filters, if the method has any."""
+        return self.prior[0].operator if self.prior else None
+
+
+Solver = Generator[Step, None, str]  # returns why it stopped
+Progress = Callable[[Step], object]
+
+
+class Record(NamedTuple):
+    """One line of a run's history."""
+
+    iteration: int
+    cost: float
+    seconds: float
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """A recovered image and how it came about.
+
+    Attributes
+    ----------
+    image
+        In the input's units and on its grid: float32, or complex64 for a complex problem.
+    operator
+        The learned image-wide filters, if the method has any.
+    prior
+        Every term of the prior in use, that operator's included.
+    history
+        The cost and the time at each step.
+    stop_reason
+        Why the solver ended.
+    settings
+        Every value used, the automatic ones too.
+    axes, geometry
+        The image's axes, and where its voxels lie.
+    """
+
+    image: Array = field(repr=False)
+    operator: SeparableOperator | None
+    prior: tuple[PriorTerm, ...] = field(repr=False)
+    history: tuple[Record, ...] = field(repr=False)
+    stop_reason: str
+    settings: dict[str, Any]
+    axes: str
+    geometry: Geometry = field(repr=False)
+
+    @property
+    def summary(self) -> str:
+        """A sentence on how the run went."""
+        last = self.history[-1]
+        return f"Step {last.iteration} after {last.seconds:.1f} s: {self.stop_reason}."
+
+    @property
+    def volume(self) -> Volume:
+        """The image with its axes and geometry."""
+        return Volume(self.image, self.axes, self.geometry)
+
+
+def drain(
+    solver: Solver,
+    progress: Progress | None,
+    settings: dict[str, Any],
+    axes: str,
+    geometry: Geometry,
+) -> Result:
+    """Run a solver to its end, or until ``progress`` raises StopIteration."""
+    history = []
+    started = time.perf_counter()
+    with closing(solver):
+        try:
+            while True:
+                step = next(solver)
+                history.append(Record(step.iteration, step.cost, time.perf_counter() - started))
+                if progress:
+                    progress(step)
+        except StopIteration as stop:
+            reason = stop.value or STOPPED
+    return Result(
+        step.image, step.operator, step.prior, tuple(history), reason, settings, axes, geometry
+    )
