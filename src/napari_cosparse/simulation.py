@@ -60,7 +60,7 @@ def simulate(
         encoded=encoded,
         real=not is_complex if settings.real is None else settings.real,
         geometry=volume.geometry,
-        reference=image.copy() if image is volume.data else image,
+        reference=image.copy() if np.may_share_memory(image, volume.data) else image,
         simulated=True,
     )
 

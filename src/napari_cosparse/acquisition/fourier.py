@@ -16,7 +16,7 @@ UNITARY: dict[str, Any] = {"norm": "ortho", "workers": THREADS}
 def to_kspace(image: Array, axes: Sequence[int]) -> Array:
     """Transform the given axes of an image."""
     shifted = fft.ifftshift(image, axes)
-    return np.asarray(fft.fftshift(fft.fftn(shifted, axes=axes, overwrite_x=True, **UNITARY), axes))
+    return fft.fftshift(fft.fftn(shifted, axes=axes, overwrite_x=True, **UNITARY), axes)
 
 
 def to_image(kspace: Array, axes: Sequence[int]) -> Array:
@@ -30,4 +30,4 @@ def to_image(kspace: Array, axes: Sequence[int]) -> Array:
 def mirrored(kspace: Array, axes: Sequence[int]) -> Array:
     """Exchange each frequency with its negative, along the given axes."""
     shifts = [1 - kspace.shape[axis] % 2 for axis in axes]
-    return np.roll(np.flip(kspace, axes), shifts, axes) if axes else kspace
+    return np.roll(np.flip(kspace, tuple(axes)), shifts, axes) if axes else kspace

@@ -44,4 +44,4 @@ def _disc_radii(
     def fits(scale: float) -> bool:
         return bool(np.count_nonzero(throw_darts(order, scale * gaps) | centre) <= budget)
 
-    return np.asarray(gaps * scales[bisect_left(scales[:-1], True, key=fits)])
+    return gaps * scales[bisect_left(scales[:-1], True, key=fits)]

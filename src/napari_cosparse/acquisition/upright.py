@@ -1,5 +1,6 @@
 """Turning a file's grid so that anatomy is shown the way radiologists expect, and back."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -68,7 +69,25 @@ class Upright:
         """Undo :meth:`show`."""
         return self._flipped(rearrange(shown, self.shown_axes, self.axes), frequencies)
 
+    def file_index(self, shown: Iterable[int], shown_shape: Iterable[int]) -> list[int]:
+        """The file's index of a voxel of the upright image."""
+        places = zip(self.shown_axes, shown, shown_shape, strict=True)
+        along = {axis: size - 1 - at if axis in self._reversed else at for axis, at, size in places}
+        return [int(along[axis]) for axis in self.axes]
+
+    def shown_corner(self, region: tuple[slice, ...], shape: tuple[int, ...]) -> list[int]:
+        """Where a region of a file of that shape starts in the upright image."""
+        starts = {}
+        for axis, part, size in zip(self.axes, region, shape, strict=True):
+            start, stop, _ = part.indices(size)
+            starts[axis] = size - stop if axis in self._reversed else start
+        return [starts[axis] for axis in self.shown_axes]
+
+    @property
+    def _reversed(self) -> list[str]:
+        return [axis for axis, (_, backwards) in self._anatomy.items() if backwards]
+
     def _flipped(self, array: Array, frequencies: str) -> Array:
-        reverse = [axis for axis, (_, backwards) in self._anatomy.items() if backwards]
-        array = np.flip(array, [self.axes.index(a) for a in reverse if a not in frequencies])
+        reverse = self._reversed
+        array = np.flip(array, tuple(self.axes.index(a) for a in reverse if a not in frequencies))
         return mirrored(array, [self.axes.index(a) for a in reverse if a in frequencies])

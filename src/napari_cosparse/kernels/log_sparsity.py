@@ -8,7 +8,7 @@ Complex images come as interleaved floats: taps along x then lie two apart, and 
 share one squared modulus.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray

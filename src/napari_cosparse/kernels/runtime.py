@@ -17,7 +17,7 @@ import numba
 Item = TypeVar("Item")
 Output = TypeVar("Output")
 
-THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+THREADS: int = numba.config.NUMBA_NUM_THREADS
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,7 +1,6 @@
 """The separable analysis operator."""
 
 from collections.abc import Iterable, Sequence
-from functools import reduce
 from typing import Any, Self
 
 import numpy as np
@@ -59,10 +58,18 @@ class SeparableOperator:
 
     def kernels(self) -> NDArray[np.float64]:
         """Every filter as a patch, in an array of shape (*filters, *taps)."""
-        return np.reshape(reduce(np.kron, self.factors), self.filters + self.taps)
+        return np.reshape(kronecker(self.factors), self.filters + self.taps)
 
     def __repr__(self) -> str:
         return f"SeparableOperator(taps={self.taps}, filters={self.filters})"
+
+
+def kronecker(factors: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    """The Kronecker product of any number of matrices, none included."""
+    product: NDArray[Any] = factors[0] if factors else np.ones((1, 1))
+    for factor in factors[1:]:
+        product = np.kron(product, factor)
+    return product
 
 
 def _shapes(taps: Sequence[int], filters: Sequence[int] | None) -> list[tuple[int, int]]:

@@ -6,7 +6,7 @@ responses ``a``. Here it is averaged over patches, as in (4.11) and (6.7).
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache, reduce
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from napari_cosparse.kernels.blocks import LANES
 from napari_cosparse.kernels.log_sparsity import Layout, Matrix, Sums, measure_band
 from napari_cosparse.kernels.runtime import THREADS, in_parallel, split
+from napari_cosparse.model.operator import kronecker
 
 Array = NDArray[Any]
 MAX_BAND_ROWS = 64  # keeps the kernel's columns in the first-level cache
@@ -106,8 +107,7 @@ def _measure(
 ) -> Sparsity:
     *leading, y, x = factors
     # The kernel's slope is 1; ours goes into the filters that it applies first.
-    across = reduce(np.kron, leading[1:], leading[0]) if leading else np.ones((1, 1))
-    across = np.ascontiguousarray(across * math.sqrt(slope), np.float32)
+    across = np.ascontiguousarray(kronecker(leading) * math.sqrt(slope), np.float32)
     matrices = [_unrolled(matrix) for matrix in (y, y.T, x, x.T)]
     floats = np.ascontiguousarray(planes).view(np.float32)
     scale = 1 / (patch_count * math.log1p(slope))
@@ -127,7 +127,7 @@ def _measure(
     if not for_factors:
         return Sparsity(scale * sum(values), [])
     for_across, for_y, for_x = (
-        2 * scale * np.sum(parts, 0, np.float64) for parts in zip(*sums, strict=True)
+        2 * scale * np.stack(parts).sum(0, np.float64) for parts in zip(*sums, strict=True)
     )
     for_leading = _kronecker_gradients(leading, for_across * math.sqrt(slope))
     return Sparsity(scale * sum(values), [*for_leading, for_y.sum(-1), for_x.sum(-1)])
@@ -147,7 +147,7 @@ def _kronecker_gradients(factors: Sequence[Array], gradient: Array) -> list[Arra
     """Turn the gradient for a Kronecker product into one for each of its factors."""
     if len(factors) < 2:
         return [gradient] * len(factors)
-    first, rest = factors[0], reduce(np.kron, factors[1:])
+    first, rest = factors[0], kronecker(factors[1:])
     blocks = gradient.reshape(len(first), len(rest), first.shape[1], rest.shape[1])
     for_rest = np.einsum("akbl,ab->kl", blocks, first)
     return [np.einsum("akbl,kl->ab", blocks, rest), *_kronecker_gradients(factors[1:], for_rest)]

@@ -28,7 +28,7 @@ class CartesianTerm:
         self.start = zero_filled / self.scale
         self.sample_count = int(np.count_nonzero(scan.mask))
 
-        weights = scan.mask.astype(np.float32)
+        weights: Array = scan.mask.astype(np.float32)
         if scan.real:
             weights = (weights + mirrored(scan.mask, self._axes)) / 2
         self.known_share = float(np.count_nonzero(weights) / weights.size)
@@ -62,4 +62,4 @@ class CartesianTerm:
     def _restore(self, spectrum: Array) -> Array:
         inverse = fft.irfftn if self._real else fft.ifftn
         sizes = [self.start.shape[axis] for axis in self._axes]
-        return np.asarray(inverse(spectrum, sizes, self._axes, overwrite_x=True, **UNITARY))
+        return inverse(spectrum, sizes, self._axes, overwrite_x=True, **UNITARY)

@@ -79,7 +79,7 @@ class AnalysisTerm:
             curvature = np.eye(sum(factor.size for factor in factors)) / responses
         steps = quasi_newton(Problem(cost, [Oblique()] * len(factors)), factors, curvature)
         costs = []
-        for iterate, curvature in islice(steps, MOST_LEARNING_STEPS):  # noqa: B007, B020
+        for iterate, curvature in islice(steps, MOST_LEARNING_STEPS):  # noqa: B007
             costs.append(iterate.cost)
             recent = costs[-1 - LEAST_LEARNING_STEPS :]
             settled = recent[0] - recent[-1] < WORTHWHILE_GAIN * responses

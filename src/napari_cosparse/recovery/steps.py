@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Generator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -25,6 +25,8 @@ class Step:
     prior: tuple[PriorTerm, ...]
     unit_image: Array = field(repr=False)
     scale: float = field(repr=False)
+    axes: str = ""  # ``drain`` fills in these two: solvers know nothing of them
+    geometry: Geometry = field(default_factory=Geometry, repr=False)
 
     @cached_property
     def image(self) -> Array:
@@ -105,7 +107,7 @@ def drain(
     with closing(solver):
         try:
             while True:
-                step = next(solver)
+                step = replace(next(solver), axes=axes, geometry=geometry)
                 history.append(Record(step.iteration, step.cost, time.perf_counter() - started))
                 if progress:
                     progress(step)

@@ -1,0 +1,99 @@
+"""Argument parsing. The work, and every slow import, is in ``commands``."""
+
+import sys
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from napari_cosparse.errors import InputError
+from napari_cosparse.options import Options, ReconstructOptions, ScanOptions, SimulateOptions
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a subcommand and give the exit status."""
+    values = vars(build_parser().parse_args(arguments))
+    from napari_cosparse.cli import commands
+
+    try:
+        getattr(commands, values.pop("command"))(**values)
+    except (InputError, OSError) as error:
+        print(f"cosparse: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("cosparse: interrupted.", file=sys.stderr)
+        return 130
+    return 0
+
+
+def build_parser() -> ArgumentParser:
+    """Every subcommand and its arguments."""
+    parser = ArgumentParser(
+        prog="cosparse",
+        description="Reconstruct undersampled MRI with filters learned from the scan itself.",
+    )
+    parser.add_argument("--version", action="version", version=version("napari-cosparse"))
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, text: str, *, writes: bool = True) -> ArgumentParser:
+        added = commands.add_parser(name, help=text, description=text)
+        if writes:
+            added.add_argument("--overwrite", action="store_true", help="Replace existing files.")
+        return added
+
+    demo = command("demo", "Reconstruct a simulated scan of a head phantom, live in napari.")
+    demo.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="FOLDER",
+        help="Open no window, and write the volume and a picture here. "
+        "With no display, they go to ./cosparse-demo.",
+    )
+
+    view = command("view", "Open files in napari, with the docks.", writes=False)
+    view.add_argument("files", nargs="*", type=Path, help="Images, masks or scans.")
+
+    simulate = command("simulate", "Undersample a finished image's k-space: a simulated scan.")
+    _add_files(simulate, "An image.", "The scan to write, as .npz.")
+    simulate.add_argument("--save-mask", type=Path, metavar="FILE", help="Also write the mask.")
+    _add_options(simulate, "mask and simulation", SimulateOptions)
+
+    reconstruct = command("reconstruct", "Recover an image from undersampled k-space.")
+    _add_files(reconstruct, "A scan, or complex k-space.", "The image to write.")
+    reconstruct.add_argument(
+        "--picture", type=Path, metavar="FILE", help="Also draw a comparison, as PNG, PDF or SVG."
+    )
+    reconstruct.add_argument(
+        "--magnitude",
+        action=BooleanOptionalAction,
+        help="Drop a complex image's phase. By default NIfTI and TIFF files get magnitudes.",
+    )
+    reconstruct.add_argument("-q", "--quiet", action="store_true", help="Print only errors.")
+    _add_options(reconstruct, "describing plain k-space", ScanOptions)
+    _add_options(reconstruct, "reconstruction", ReconstructOptions)
+    return parser
+
+
+def _add_files(parser: ArgumentParser, source: str, output: str) -> None:
+    parser.add_argument("source", type=Path, metavar="INPUT", help=source)
+    parser.add_argument("-o", "--output", type=Path, required=True, help=output)
+    parser.add_argument(
+        "--mask", type=Path, metavar="FILE", help="A mask: nonzero where k-space is sampled."
+    )
+
+
+def _add_options(parser: ArgumentParser, title: str, options: type[Options]) -> None:
+    group = parser.add_argument_group(title)
+    for name, option in options.declared():
+        details: dict[str, Any] = {"action": BooleanOptionalAction}
+        if option.kind is not bool:
+            details = {"type": option.kind, "choices": option.choices or None}
+        if option.kind in (int, float):
+            details["metavar"] = "N"
+        if option.several:
+            details["nargs"] = "+"
+        text = option.help + ("" if option.default is None else f" (default: {option.default})")
+        flag = "--" + name.replace("_", "-")
+        group.add_argument(flag, default=SUPPRESS, help=text.replace("%", "%%"), **details)

@@ -1,0 +1,33 @@
+"""Writing that leaves either the whole new file or whatever was there before."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from napari_cosparse.errors import InputError
+
+
+def check_writable(path: Path, *, overwrite: bool) -> None:
+    """Fail now, not after a long job, if ``path`` must not or cannot be written."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder; give the name of a file.")
+    if not overwrite and (path.exists() or path.is_symlink()):
+        raise FileExistsError(
+            f"{path} exists already. To replace it, pass --overwrite (overwrite=True in Python)."
+        )
+    if not path.parent.is_dir():
+        raise InputError(f"The folder {path.parent} does not exist.")
+
+
+@contextmanager
+def staged(path: Path, *, overwrite: bool) -> Iterator[Path]:
+    """Give a scratch path of the same name. What is written beside it moves into place on exit."""
+    check_writable(path, overwrite=overwrite)
+    with TemporaryDirectory(dir=path.parent, prefix=".cosparse-") as folder:
+        yield Path(folder, path.name)
+        moves = {written: path.with_name(written.name) for written in Path(folder).iterdir()}
+        for target in moves.values():
+            check_writable(target, overwrite=overwrite)
+        for written, target in moves.items():
+            written.replace(target)
