@@ -1,0 +1,53 @@
+name: napari-cosparse
+display_name: Cosparse
+categories: [Image Processing, IO]
+contributions:
+  commands:
+    - id: napari-cosparse.undersample
+      title: Undersample an image's k-space
+      python_name: napari_cosparse.gui.undersample:UndersampleDock
+    - id: napari-cosparse.reconstruct
+      title: Reconstruct an undersampled scan
+      python_name: napari_cosparse.gui.reconstruct:ReconstructDock
+    - id: napari-cosparse.get_reader
+      title: Read an image, mask or scan
+      python_name: napari_cosparse.gui.hooks:get_reader
+    - id: napari-cosparse.write_layer
+      title: Save a layer with its geometry
+      python_name: napari_cosparse.gui.hooks:write_layer
+    - id: napari-cosparse.head
+      title: Head phantom
+      python_name: napari_cosparse.gui.hooks:head
+    - id: napari-cosparse.undersampled_head
+      title: Undersampled head phantom
+      python_name: napari_cosparse.gui.hooks:undersampled_head
+    - id: napari-cosparse.epi
+      title: Echo-planar brain scan
+      python_name: napari_cosparse.gui.hooks:epi
+  widgets:
+    - command: napari-cosparse.undersample
+      display_name: Undersample
+    - command: napari-cosparse.reconstruct
+      display_name: Reconstruct
+  readers:
+    - command: napari-cosparse.get_reader
+      filename_patterns: ["*.nii", "*.nii.gz", "*.tif", "*.tiff", "*.npy", "*.npz"]
+  writers:
+    - command: napari-cosparse.write_layer
+      display_name: Image with geometry
+      layer_types: [image]
+      filename_extensions: [.nii.gz, .nii, .tif, .tiff, .npy, .npz]
+    - command: napari-cosparse.write_layer
+      display_name: Mask
+      layer_types: [labels]
+      filename_extensions: [.npy, .npz, .nii.gz, .nii, .tif, .tiff]
+  sample_data:
+    - command: napari-cosparse.head
+      key: head
+      display_name: Head phantom
+    - command: napari-cosparse.undersampled_head
+      key: undersampled_head
+      display_name: Head phantom, undersampled (simulated scan)
+    - command: napari-cosparse.epi
+      key: epi
+      display_name: Echo-planar brain scan (NiBabel)

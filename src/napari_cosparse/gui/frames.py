@@ -1,0 +1,66 @@
+"""Preparing a job's steps for display, on the job's own thread."""
+
+import time
+from dataclasses import replace
+from typing import NamedTuple
+
+from napari_cosparse.acquisition.upright import Upright
+from napari_cosparse.evaluation.metrics import error_map, psnr
+from napari_cosparse.gui.layers import Array, LayerData, Origin, image_layer
+from napari_cosparse.model.operator import SeparableOperator
+from napari_cosparse.recovery.steps import Step
+
+PREPARATION_SHARE = 0.08  # of a job's time, at most
+ERROR_RANGE = 0.2  # of the reference's white
+
+
+class Frame(NamedTuple):
+    """Everything that is drawn for one step."""
+
+    step: Step
+    first_operator: SeparableOperator | None
+    layers: dict[str, LayerData]
+    costs: dict[int, float]
+    psnrs: dict[int, float]
+
+
+class Recorder:
+    """Notes every step's cost, and makes frames as often as it can without slowing the job."""
+
+    def __init__(self, name: str, reference: Array | None) -> None:
+        self.frame: Frame | None = None
+        self._name, self._reference = name, reference
+        self._step: Step | None = None
+        self._costs: dict[int, float] = {}
+        self._psnrs: dict[int, float] = {}
+        self._due = 0.0
+
+    def note(self, step: Step) -> None:
+        """Take note of a step."""
+        self._step = step
+        self._costs[step.iteration] = step.cost
+        if time.perf_counter() >= self._due:
+            self.catch_up()
+
+    def catch_up(self) -> None:
+        """Make the frame of the newest step, unless it has one."""
+        step, reference = self._step, self._reference
+        if step is None or (self.frame and self.frame.step is step):
+            return
+        started = time.perf_counter()
+        origin = Origin(Upright(step.axes, step.geometry))
+        layers = {"image": image_layer(step.image, origin, self._name)}
+        if reference is not None:
+            errors = error_map(step.image, reference)
+            self._psnrs[step.iteration] = psnr(errors, reference)
+            white = layers["image"].settings["contrast_limits"][1]
+            layers["error"] = image_layer(
+                errors,
+                replace(origin, is_derived=True),
+                f"{self._name} error",
+                colormap="inferno",
+                contrast_limits=(0, ERROR_RANGE * white),
+            )
+        first = self.frame.first_operator if self.frame else step.operator
+        self.frame = Frame(step, first, layers, dict(self._costs), dict(self._psnrs))
+        self._due = started + (time.perf_counter() - started) / PREPARATION_SHARE

@@ -1,0 +1,50 @@
+"""Running jobs live from a script."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from napari_cosparse.acquisition.scan import Scan
+from napari_cosparse.gui.dock import Dock
+from napari_cosparse.gui.job import Job
+from napari_cosparse.gui.monitor import Monitor
+from napari_cosparse.gui.views import ViewBar
+from napari_cosparse.recovery.steps import Result
+
+DOCK_NAME = "Cosparse job"
+
+
+class JobDock(Dock):
+    """A scripted job's progress, filters and curves."""
+
+    def __init__(self, viewer: Any) -> None:
+        super().__init__(viewer)
+        self.monitor = Monitor(self.viewer)
+        views = ViewBar(self, self.monitor.layers)
+        self.monitor.changed.connect(views.refresh)
+        self.column.addWidget(self.monitor, 1)
+        self.column.addWidget(views)
+
+    def shut_down(self) -> None:
+        """End the job too."""
+        super().shut_down()
+        self.monitor.abandon()
+
+
+def run_live(viewer: Any, function: Callable[..., Result], *arguments: Any, **options: Any) -> Job:
+    """Start ``function(*arguments, **options)`` and show it in a napari viewer as it goes.
+
+    ``function`` is :func:`reconstruct`, or any function that takes ``progress=`` as it does.
+    The job that comes back has ``wait()``, which gives the result, and ``pause()``,
+    ``resume()`` and ``stop()``.
+    """
+    dock = viewer.window.dock_widgets.get(DOCK_NAME)
+    if dock is None:
+        dock = JobDock(viewer)
+        viewer.window.add_dock_widget(dock, name=DOCK_NAME, tabify=True)
+    inputs = (*arguments, *options.values())
+    scan = next((each for each in inputs if isinstance(each, Scan)), None)
+    name = f"{getattr(function, '__name__', 'job')} result"
+    job = Job(dock.viewer, partial(function, *arguments, **options), name, scan)
+    dock.monitor.follow(job)
+    return job

@@ -1,0 +1,99 @@
+"""The panel that shows a job's progress, filters and curves, and can pause or stop it."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from qtpy.QtCore import Signal
+from qtpy.QtWidgets import QProgressBar, QVBoxLayout, QWidget
+
+from napari_cosparse.acquisition.upright import Upright
+from napari_cosparse.gui.controls import StatusLine, button, row
+from napari_cosparse.gui.curves import Curves
+from napari_cosparse.gui.frames import Frame
+from napari_cosparse.gui.gallery import Gallery
+from napari_cosparse.gui.job import Job
+
+
+class Monitor(QWidget):
+    """Follows one job at a time."""
+
+    changed = Signal()
+
+    def __init__(self, viewer: Any) -> None:
+        super().__init__()
+        self.job: Job | None = None
+        self.pause = button("Pause", "Hold the job, or let it go on.", self._toggle_pause)
+        self.stop = button("Stop", "End the job now and keep the image so far.", self._stop)
+        self.bar = QProgressBar()
+        self.bar.setToolTip("Steps done, out of the most that the job will take.")
+        self.status = StatusLine(lines=3)
+        self.gallery, self.curves = Gallery(), Curves(viewer)
+
+        self.buttons = row([self.pause, self.stop])
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(self.buttons)
+        layout.addWidget(self.bar)
+        layout.addWidget(self.status)
+        layout.addWidget(self.gallery, 3)
+        layout.addWidget(self.curves, 2)
+        self._refresh()
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether the job is running or paused, and was not told to stop."""
+        return self.job is not None and not (self.job.is_done or self.job.is_stopping)
+
+    def follow(self, job: Job) -> None:
+        """Show this job from now on."""
+        if self.job:
+            self.job.frame_shown.disconnect(self._show)
+            self.job.changed.disconnect(self._refresh)
+        self.job = job
+        self.destroyed.connect(job.abandon)  # a closing window tells its docks nothing else
+        job.frame_shown.connect(self._show)
+        job.changed.connect(self._refresh)
+        self.bar.setValue(0)
+        self._refresh()
+
+    @property
+    def layers(self) -> dict[str, Callable[[], Any]]:
+        """Ways to find the current job's layers, by their names on a button."""
+
+        def find(role: str) -> Any:
+            return self.job.outputs.get(role) if self.job else None
+
+        return {"Result": partial(find, "image"), "Error": partial(find, "error")}
+
+    def abandon(self) -> None:
+        """End the job, as this panel is closing."""
+        if self.job:
+            self.job.abandon()
+
+    def _toggle_pause(self) -> None:
+        if self.job:
+            (self.job.resume if self.job.is_paused else self.job.pause)()
+
+    def _stop(self) -> None:
+        if self.job:
+            self.job.stop()
+
+    def _show(self, frame: Frame) -> None:
+        step = frame.step
+        self.bar.setMaximum(step.total)
+        self.bar.setValue(step.iteration)
+        self.curves.show_history(frame.costs, frame.psnrs)
+        if step.operator and frame.first_operator:
+            labels = list(map(Upright(step.axes, step.geometry).label, step.axes))
+            self.gallery.show_operator(step.operator, frame.first_operator, labels)
+
+    def _refresh(self) -> None:
+        job = self.job
+        self.pause.enabled = self.stop.enabled = self.is_busy
+        self.pause.text = "Resume" if job and job.is_paused and self.is_busy else "Pause"
+        if job:
+            self.status.setText(job.message)
+            if job.result and not job.is_stopping:  # it may have converged before the limit
+                self.bar.setValue(self.bar.maximum())
+        self.changed.emit()

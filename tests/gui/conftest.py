@@ -1,0 +1,43 @@
+import threading
+
+import pytest
+
+from napari_cosparse.gui import job
+from napari_cosparse.gui.dock import open_dock
+from napari_cosparse.gui.layers import scan_layers, volume_layer
+
+
+@pytest.fixture
+def viewer(make_napari_viewer, qtbot):
+    yield make_napari_viewer(show=True)
+    for unfinished in list(job._unfinished):
+        unfinished.abandon()
+    qtbot.waitUntil(lambda: not job._unfinished, timeout=60_000)
+    qtbot.waitUntil(
+        lambda: all(t.name != "cosparse-job" for t in threading.enumerate()), timeout=60_000
+    )
+
+
+@pytest.fixture
+def until(qtbot):
+    return lambda condition: qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
+
+
+@pytest.fixture
+def add(viewer):
+    return lambda layer: getattr(viewer, f"add_{layer.kind}")(layer.data, **layer.settings)
+
+
+@pytest.fixture
+def undersample(viewer, add, slab, until):
+    add(volume_layer(slab, "head"))
+    dock = open_dock(viewer, "Undersample")
+    until(lambda: not dock.task.is_running)
+    yield dock
+    dock.shut_down()
+
+
+@pytest.fixture
+def reconstruct(viewer, add, scan):
+    add(scan_layers(scan, "head")["zero-filled"])
+    return open_dock(viewer, "Reconstruct")
