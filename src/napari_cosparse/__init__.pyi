@@ -4,13 +4,13 @@ from .acquisition.masks import radial_mask as radial_mask
 from .acquisition.scan import Scan as Scan
 from .acquisition.volume import Geometry as Geometry
 from .acquisition.volume import Volume as Volume
+from .describing import as_scan as as_scan
 from .errors import InputError as InputError
 from .evaluation.metrics import quality as quality
 from .gui.live import run_live as run_live
 from .io.files import read as read
 from .io.files import write as write
 from .model.operator import SeparableOperator as SeparableOperator
-from .reconstruction import as_scan as as_scan
 from .reconstruction import reconstruct as reconstruct
 from .recovery.steps import Result as Result
 from .recovery.steps import Step as Step

@@ -8,6 +8,8 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
+from os import PathLike
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from napari_cosparse.errors import InputError
@@ -36,6 +38,8 @@ class Option(NamedTuple):
             return tuple(single.checked(name, item) for item in value)
         if self.kind is bool:
             valid, wanted = value in (True, False), "True or False"
+        elif self.kind is Path:
+            valid, wanted = isinstance(value, str | PathLike), "a file's name"
         elif self.kind is str:
             valid = isinstance(value, str) and (not self.choices or value in self.choices)
             wanted = f"one of {', '.join(self.choices)}" if self.choices else "text"
@@ -136,6 +140,15 @@ class SimulateOptions(MaskOptions):
         "Assume a real image, which makes the mask's mirror image known too. On for real input; "
         "a scanner's images are complex.",
     )
+    coils: int = option(
+        1, int, "Simulate this many receive coils around the image.", least=1, most=128
+    )
+    phase: bool = option(
+        False, bool, "Give each slice a smooth phase of its own, as a scanner does."
+    )
+    true_radial: bool = option(
+        False, bool, "Sample golden-angle spokes off the grid, as a radial scan really does."
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,7 +156,7 @@ class ScanOptions(Options):
     """What plain k-space does not say about itself."""
 
     axes: str | None = option(
-        None, str, "A letter for each array axis, such as zyx: t is time, z y x are space."
+        None, str, "A letter for each array axis, such as cyx: c is coil, t time, z y x space."
     )
     encoded: str | None = option(
         None,
@@ -152,6 +165,28 @@ class ScanOptions(Options):
         choices=("yx", "zx", "zy", "zyx"),
     )
     real: bool | None = option(None, bool, "Assume that the image has no imaginary part.")
+    shape: Sequence[int] | None = option(
+        None, int, "The image grid for a trajectory, such as 256 256.", least=1, several=True
+    )
+    trajectory_units: str | None = option(
+        None,
+        str,
+        "Needed only where the trajectory's extent does not tell.",
+        choices=("cycles-per-pixel", "cycles-per-fov", "radians"),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions(ScanOptions):
+    """What a file may not say about itself."""
+
+    variable: str | None = option(None, str, "The array to read from a file that holds several.")
+    holds: str | None = option(
+        None, str, "Whether complex values are k-space or an image.", choices=("kspace", "image")
+    )
+    mask: Path | None = option(None, Path, "A file with a mask: nonzero where k-space is sampled.")
+    trajectory: Path | None = option(None, Path, "A file with the places of samples off the grid.")
+    maps: Path | None = option(None, Path, "A file with coil maps; without it they are estimated.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -162,8 +197,9 @@ class ReconstructOptions(Options):
         "cosparse",
         str,
         "cosparse learns filters from the scan as it reconstructs it; thesis is the published, "
-        "slower Algorithm 6.1; zero-filled only transforms the samples back.",
-        choices=("cosparse", "thesis", "zero-filled"),
+        "slower Algorithm 6.1; zero-filled, sense (CG-SENSE) and tv (total variation) are "
+        "baselines.",
+        choices=("cosparse", "thesis", "zero-filled", "sense", "tv"),
     )
     effort: str = option(
         "normal", str, "Trade time against quality.", choices=("fast", "normal", "best")
@@ -218,6 +254,12 @@ class ReconstructOptions(Options):
         None,
         float,
         "Standard deviation of the complex noise on a sample, in the data's units.",
+        advanced=True,
+    )
+    keep_padding: bool = option(
+        True,
+        bool,
+        "Take symmetric empty borders of k-space for zero padding, which stays zero.",
         advanced=True,
     )
     iterations: int | None = option(

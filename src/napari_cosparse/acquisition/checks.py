@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import psutil
 from numpy.typing import ArrayLike, NDArray
 
 from napari_cosparse.errors import InputError
 
-MAX_VALUES = 2**30
+MAX_VALUES = min(2**30, psutil.virtual_memory().total // 16)  # or what fits in memory twice
 AXIS_LETTERS = "ctzyx"
 
 
@@ -28,7 +29,7 @@ def numbers(values: ArrayLike, what: str) -> NDArray[Any]:
     array = np.asarray(values)
     if array.dtype.kind not in "biufc":
         raise InputError(f"{what} must hold numbers, not {array.dtype}.")
-    return array
+    return array.astype(array.dtype.newbyteorder("="), copy=False)
 
 
 def single_precision(values: ArrayLike, what: str) -> NDArray[Any]:

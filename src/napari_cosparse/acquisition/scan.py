@@ -1,41 +1,23 @@
 """Measured or simulated k-space, with all that is known about it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from napari_cosparse.acquisition.checks import check_axes, numbers, single_precision
+from napari_cosparse.acquisition.borders import Border, find_border
+from napari_cosparse.acquisition.checks import check_axes, check_size, numbers, single_precision
+from napari_cosparse.acquisition.encoding import TrajectoryEncoding
 from napari_cosparse.acquisition.fourier import mirrored, to_image
-from napari_cosparse.acquisition.volume import Geometry, Volume, rearrange
+from napari_cosparse.acquisition.resampling import resized
+from napari_cosparse.acquisition.sampling import Sampling, fitted_maps, fitted_mask, positions
+from napari_cosparse.acquisition.trajectory import EDGE
+from napari_cosparse.acquisition.volume import Geometry, Volume
 from napari_cosparse.errors import InputError
 
 Array = NDArray[Any]
-
-
-class Sampling(NamedTuple):
-    """How much of k-space was measured, and how much is known if the image is real."""
-
-    share: float
-    effective_share: float
-    real: bool
-
-    @property
-    def acceleration(self) -> float:
-        """How many times fewer samples there are than grid points."""
-        return 1 / self.share
-
-    @property
-    def effective_acceleration(self) -> float:
-        """The same, counting the mirror images that a real image makes known."""
-        return 1 / self.effective_share
-
-    def __str__(self) -> str:
-        text = f"{self.share:.1%} sampled, acceleration {self.acceleration:.2f}"
-        if self.real:
-            text += f"; assuming a real image, effectively {self.effective_acceleration:.2f}"
-        return text
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -45,21 +27,37 @@ class Scan:
     Attributes
     ----------
     data
-        Centred, unitary k-space as complex64, zero where it was not sampled.
+        Centred, unitary k-space as complex64, zero where it was not sampled. With a trajectory,
+        any number of sample axes take the place of the encoded ones, which must come last.
     mask
-        True where k-space was sampled, with the data's shape.
+        True where k-space was sampled, with the data's shape less the coil axis.
     axes
-        A letter for each axis: t time or contrast, z, y, x.
+        A letter for each axis: c coil, t time or contrast, z, y, x.
     encoded
         The Fourier-encoded axes.
     real
         Whether the image is assumed to have no imaginary part.
+    trajectory, grid
+        Each sample's place in cycles per pixel, and the sizes of the image's encoded axes.
+    crop
+        Smaller sizes for the encoded axes of the image, where they were oversampled.
+    maps
+        The user's coil sensitivities: an axis of sets, then the image with a coil axis where
+        the data have theirs.
+    calibration
+        Separately measured k-space for coil maps, shaped like the data.
+    noise
+        Samples of noise alone, as (coils, count).
     geometry
         Where the image's voxels lie.
     reference
         The true image, where it is known. It is only ever used for scoring.
     simulated
         Whether the samples were computed from a finished image.
+    notes
+        What was inferred when the scan was read.
+    guesses
+        Settings that its file does not state, with the values that were guessed.
     """
 
     data: Array = field(repr=False)
@@ -67,83 +65,179 @@ class Scan:
     axes: str
     encoded: str = "yx"
     real: bool = False
+    trajectory: Array | None = field(default=None, repr=False)
+    grid: tuple[int, ...] | None = None
+    crop: tuple[int, ...] | None = None
+    maps: Array | None = field(default=None, repr=False)
+    calibration: Array | None = field(default=None, repr=False)
+    noise: Array | None = field(default=None, repr=False)
     geometry: Geometry = field(default_factory=Geometry, repr=False)
     reference: Array | None = field(default=None, repr=False)
     simulated: bool = False
+    notes: tuple[str, ...] = ()
+    guesses: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        data = numbers(self.data, "The k-space")
-        check_axes(self.axes, data.shape)
-        if "c" in self.axes:
-            raise InputError("Scans with a coil or channel axis are not supported.")
-        mask = fitted_mask(self.mask, data.shape, self.axes, self.encoded)
-        data = single_precision(np.where(mask, data, 0), "The k-space")
-        object.__setattr__(self, "data", data.astype(np.complex64, copy=False))
-        object.__setattr__(self, "mask", mask)
-        if self.reference is not None and self.reference.shape != data.shape:
+        def settle(name: str, value: Any) -> None:
+            object.__setattr__(self, name, value)
+
+        settle("data", numbers(self.data, "The k-space"))
+        for name in "grid", "crop", "notes":
+            if getattr(self, name) is not None:
+                settle(name, tuple(getattr(self, name)))
+        if self.trajectory is None:
+            check_axes(self.axes, self.data.shape)
+            mask = fitted_mask(self.mask, self.coil_data.shape[1:], self.image_axes, self.encoded)
+        else:
+            settle("trajectory", self._fitted_trajectory(self.trajectory))
+            inside = (np.abs(self.trajectory) <= EDGE).all(axis=-1)  # others would wrap round
+            mask = fitted_mask(self.mask, inside.shape, "", "") & inside
+        settle("mask", mask)
+        kept = np.expand_dims(mask, self.axes.index("c")) if "c" in self.axes else mask
+        data = single_precision(np.where(kept, self.data, 0), "The k-space")
+        settle("data", data.astype(np.complex64, copy=False))
+        for name in "maps", "calibration", "noise":
+            if (given := getattr(self, name)) is not None:
+                settle(name, single_precision(given, f"The {name} array"))
+        if self.maps is not None:
+            sizes = dict(zip(self.image_axes, self.image_shape, strict=True), c=len(self.coil_data))
+            shape = tuple(sizes[axis] for axis in self.axes)
+            settle("maps", fitted_maps(self.maps, shape, self.axes, self.encoded))
+        if self.reference is not None and self.reference.shape != self.image_shape:
             raise InputError(
-                f"The reference has shape {self.reference.shape}, but the image {data.shape}."
+                f"The reference has shape {self.reference.shape}, but the image {self.image_shape}."
             )
 
     @property
+    def image_axes(self) -> str:
+        """The image's axes: the data's without the coil axis."""
+        return self.axes.replace("c", "")
+
+    @property
     def encoded_positions(self) -> tuple[int, ...]:
-        """The indices of the encoded axes."""
-        return positions(self.encoded, self.axes)
+        """The indices of the image's encoded axes."""
+        return positions(self.encoded, self.image_axes)
+
+    @property
+    def coil_data(self) -> Array:
+        """The data with the coil axis first, also where there is only one coil."""
+        return self.coils_first(self.data)
+
+    @property
+    def grid_shape(self) -> tuple[int, ...]:
+        """The shape of the image that the samples encode."""
+        if self.grid is None:
+            return self.mask.shape
+        return self.mask.shape[: len(self.image_axes) - len(self.grid)] + self.grid
+
+    @property
+    def image_shape(self) -> tuple[int, ...]:
+        """That shape, less any oversampling."""
+        sizes = dict(zip(self.encoded_positions, self.crop or (), strict=False))
+        return tuple(sizes.get(axis, size) for axis, size in enumerate(self.grid_shape))
 
     @property
     def sampling(self) -> Sampling:
         """The sampled share and the acceleration that were achieved."""
-        known = self.mask | mirrored(self.mask, self.encoded_positions) if self.real else self.mask
-        measured, implied = np.count_nonzero(self.mask), np.count_nonzero(known)
-        return Sampling(float(measured / known.size), float(implied / known.size), self.real)
+        real = self.real and self.trajectory is None
+        known = self.mask | mirrored(self.mask, self.encoded_positions) if real else self.mask
+        points = np.prod(self.grid_shape)
+        shares = (float(np.count_nonzero(each) / points) for each in (self.mask, known))
+        return Sampling(next(shares), next(shares), real)
+
+    @property
+    def borders(self) -> dict[int, Border]:
+        """How each encoded axis's empty ends are read, by the axis's index."""
+        axes = self.encoded_positions if self.trajectory is None else ()
+        return {axis: find_border(self.mask, axis) for axis in axes}
 
     @property
     def summary(self) -> str:
-        """A sentence on what kind of scan this is and how it is sampled."""
-        return f"{'Simulated scan' if self.simulated else 'Scan'}: {self.sampling}."
+        """A few sentences on what kind of scan this is, and on all that is assumed about it."""
+        kind = "Simulated scan" if self.simulated else "Scan"
+        if len(self.coil_data) > 1:
+            kind += f" with {len(self.coil_data)} coils"
+        if self.trajectory is not None:
+            kind += ", off the grid"
+        borders = [
+            n for at, border in self.borders.items() for n in border.notes(self.image_axes[at])
+        ]
+        return " ".join([f"{kind}: {self.sampling}.", *self.notes, *borders])
 
     @property
     def mask_volume(self) -> Volume:
-        """The mask with the scan's axes and geometry, ready to be saved."""
-        return Volume(self.mask, self.axes, self.geometry)
+        """The mask on the grid, with the scan's axes and geometry."""
+        return Volume(self.on_grid(self.mask), self.image_axes, self.geometry)
+
+    def coils_first(self, array: Array) -> Array:
+        """A view of an array that is laid out like the data, with a coil axis in front."""
+        return (
+            np.moveaxis(array, self.axes.index("c"), 0) if "c" in self.axes else array[np.newaxis]
+        )
+
+    def on_grid(self, values: Array) -> Array:
+        """One value for each sample, put at the nearest point of the grid."""
+        if self.trajectory is None or self.grid is None:
+            return values
+        nearest = (
+            np.rint(self.trajectory[self.mask] * self.grid).astype(int) + np.array(self.grid) // 2
+        )
+        frames = np.nonzero(self.mask)[: len(self.image_axes) - len(self.grid)]
+        gridded = np.zeros(self.grid_shape, values.dtype)
+        gridded[(*frames, *np.minimum(nearest, np.array(self.grid) - 1).T)] = values[self.mask]
+        return gridded
+
+    def cropped(self, image: Array) -> Array:
+        """An image on the encoded grid, less any oversampling."""
+        axes = [axis - len(self.image_axes) for axis in self.encoded_positions]
+        return resized(image, self.crop, axes) if self.crop else image
 
     def zero_filled(self) -> Array:
-        """The image with every unknown frequency left at zero."""
-        encoded = self.encoded_positions
-        if not self.real:
-            return to_image(self.data, encoded)
-        # The real part halves a sample whose mirror image was not measured.
-        gain = np.where(mirrored(self.mask, encoded), np.float32(1), np.float32(2))
-        return np.ascontiguousarray(to_image(self.data * gain, encoded).real)
+        """The image with unknown frequencies at zero; for coils, their root sum of squares."""
+        encoded, coils = self.encoded_positions, self.coil_data
+        if self.trajectory is not None:
+            encoding = TrajectoryEncoding(self.trajectory, self.mask, self.grid_shape)
+            images = (encoding.adjoint(coil / encoding.density) for coil in coils)
+        elif self.real and len(coils) == 1:
+            # The real part halves a sample whose mirror image was not measured.
+            gain = np.where(mirrored(self.mask, encoded), np.float32(1), np.float32(2))
+            images = (to_image(coil * gain, encoded) for coil in coils)
+        else:
+            images = (to_image(coil, encoded) for coil in coils)
+        image = next(images)
+        for more in images:
+            image = np.hypot(np.abs(image), np.abs(more))
+        return np.ascontiguousarray(self.cropped(image.real if self.real else image))
 
     def part(self, region: tuple[slice, ...]) -> Self:
-        """The scan of some slices or frames; ``region`` spans the encoded axes whole."""
-        reference = None if self.reference is None else self.reference[region]
-        return replace(self, data=self.data[region], mask=self.mask[region], reference=reference)
+        """The scan of some slices or frames of the image; ``region`` spans the encoded axes."""
+        frames = region if self.trajectory is None else region[: -len(self.encoded)]
+        with_coils = list(frames)
+        if "c" in self.axes:
+            with_coils.insert(self.axes.index("c"), slice(None))
+        cuts = {"data": with_coils, "calibration": with_coils, "mask": frames}
+        cuts |= {"trajectory": frames, "reference": frames, "maps": [slice(None), *with_coils]}
+        given = {name: getattr(self, name) for name in cuts}
+        parts = {
+            name: array[tuple(cuts[name])] for name, array in given.items() if array is not None
+        }
+        return replace(self, **parts)
 
-
-def positions(letters: str, axes: str) -> tuple[int, ...]:
-    """Where the named axes are, in ascending order."""
-    if not set(letters) <= set(axes):
-        raise InputError(f"The encoded axes {letters!r} are not all among the axes {axes!r}.")
-    return tuple(index for index, axis in enumerate(axes) if axis in letters)
-
-
-def fitted_mask(mask: ArrayLike, shape: tuple[int, ...], axes: str, encoded: str) -> Array:
-    """A boolean mask of the full shape, from one that broadcasts or has only the encoded axes."""
-    given = numbers(mask, "The mask")
-    if given.dtype.kind in "fc" and not np.isin(given, (0, 1)).all():
-        raise InputError("The mask holds fractions or NaN; it must be 1 where sampled, else 0.")
-    own_axes = "".join(axes[index] for index in positions(encoded, axes))
-    sampled = given != 0
-    if sampled.ndim == len(own_axes):
-        sampled = rearrange(sampled, own_axes, axes)
-    try:
-        sampled = np.broadcast_to(sampled, shape)
-    except ValueError:
-        raise InputError(
-            f"The mask's shape {given.shape} does not match the data's shape {shape}."
-        ) from None
-    if not sampled.any():
-        raise InputError("The mask is empty: it samples nothing.")
-    return sampled
+    def _fitted_trajectory(self, trajectory: Array) -> Array:
+        dimensions = len(self.encoded)
+        check_axes(self.axes, (1,) * len(self.axes))
+        if set(self.axes[-dimensions:]) != set(self.encoded) or len(self.grid or ()) != dimensions:
+            raise InputError(
+                f"With a trajectory, the axes {self.axes!r} must end in the encoded ones, "
+                f"{self.encoded!r}, and the image's shape must give a size for each of those."
+            )
+        samples = self.coil_data.shape[1:]
+        try:
+            fitted = np.broadcast_to(trajectory, (*samples, dimensions))
+        except ValueError:
+            raise InputError(
+                f"The trajectory's shape {trajectory.shape} does not match the samples' {samples}."
+            ) from None
+        frames = samples[: len(self.image_axes) - dimensions]
+        check_size((len(self.coil_data), *frames, *(self.grid or ())), "The grid of coil images")
+        return fitted

@@ -1,5 +1,6 @@
 """An image together with where its voxels lie."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -58,11 +59,14 @@ class Volume:
         A letter for each axis (c channel, t time, z, y, x), or None where the source does not say.
     geometry
         Where the voxels lie.
+    guesses
+        Settings that its file does not state, with the values that were guessed.
     """
 
     data: NDArray[Any] = field(repr=False)
     axes: str | None = None
     geometry: Geometry = field(default_factory=Geometry, repr=False)
+    guesses: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "data", numbers(self.data, "The image"))
@@ -84,6 +88,15 @@ class Volume:
     def arranged(self, order: str) -> NDArray[Any]:
         """The data with the axes in the given order; those that it lacks get length 1."""
         return rearrange(self.data, self.image_axes, order)
+
+
+def patient_geometry(steps: NDArray[Any], corner: NDArray[Any]) -> Geometry:
+    """From a scanner's millimetres to the left, posterior and superior, as DICOM and MRD give them.
+
+    ``steps`` has a column for each of x, y and z, and ``corner`` is the first voxel's centre.
+    """
+    affine = np.vstack([np.column_stack([steps, corner]), [0, 0, 0, 1]])
+    return Geometry(np.diag([-1, -1, 1, 1]) @ affine, space=1, unit="mm")
 
 
 def rearrange(array: NDArray[Any], axes: str, order: str) -> NDArray[Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import napari_cosparse as cs
 from napari_cosparse.gui.layers import KEY, LayerData, scan_layers, to_volume, volume_layer
-from napari_cosparse.io.files import stem
+from napari_cosparse.io.record import stem
 
 
 def get_reader(path: str | list[str]) -> Callable[[str], list[LayerData]] | None:

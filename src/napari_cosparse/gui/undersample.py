@@ -9,7 +9,8 @@ import numpy as np
 from napari.layers import Image, Labels
 from qtpy.QtWidgets import QFileDialog
 
-from napari_cosparse.acquisition.scan import Scan, fitted_mask
+from napari_cosparse.acquisition.sampling import fitted_mask
+from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.acquisition.upright import Upright
 from napari_cosparse.acquisition.volume import Geometry, Volume
 from napari_cosparse.errors import InputError
@@ -32,7 +33,8 @@ from napari_cosparse.gui.preview import Preview
 from napari_cosparse.gui.tasks import Task, Turns, awaited, sentence
 from napari_cosparse.gui.thumbnails import Thumbnails
 from napari_cosparse.gui.views import ViewBar, show_plane
-from napari_cosparse.io.files import read, stem, write
+from napari_cosparse.io.files import read, write
+from napari_cosparse.io.record import stem
 from napari_cosparse.simulation import simulate
 
 MASK_FILES = "Masks (*.npy *.npz *.nii *.nii.gz *.tif *.tiff)"

@@ -1,5 +1,7 @@
 """Reading and writing any supported file, by its name."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 from os import PathLike
@@ -12,7 +14,10 @@ from numpy.typing import ArrayLike
 from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.acquisition.volume import Volume
 from napari_cosparse.errors import InputError
+from napari_cosparse.io import cfl, record
 from napari_cosparse.io.atomic import check_writable, staged
+from napari_cosparse.io.interpretation import interpret
+from napari_cosparse.options import ReadOptions
 from napari_cosparse.recovery.steps import Result
 
 
@@ -22,34 +27,56 @@ class Format(NamedTuple):
     name: str
     module: str
     suffixes: tuple[str, ...]
+    writes: tuple[type, ...] = ()
     for_viewing: bool = False  # other programs expect magnitudes in it
-    holds_scans: bool = False
 
     def load(self) -> Any:
         """The module with its ``read`` and ``write``."""
         return import_module(f"napari_cosparse.io.{self.module}")
 
 
+BART = Format("a BART array", "cfl", (".cfl", ".hdr"), (Volume, Scan))
+DICOM = Format("DICOM", "dicom", (".dcm", ".ima"))
 FORMATS = (
-    Format("NIfTI", "nifti", (".nii", ".nii.gz"), for_viewing=True),
-    Format("TIFF", "tiff", (".tif", ".tiff"), for_viewing=True),
-    Format("a NumPy array", "npy", (".npy",)),
-    Format("a NumPy archive", "npz", (".npz",), holds_scans=True),
+    Format("NIfTI", "nifti", (".nii", ".nii.gz"), (Volume,), for_viewing=True),
+    Format("TIFF", "tiff", (".tif", ".tiff"), (Volume,), for_viewing=True),
+    Format("a NumPy array", "npy", (".npy",), (Volume,)),
+    Format("a NumPy archive", "npz", (".npz",), (Volume, Scan)),
+    Format("a MATLAB file", "matlab", (".mat",), (Volume,)),
+    BART,
+    Format("ISMRMRD, fastMRI or HDF5", "hdf5", (".h5", ".hdf5", ".mrd")),
+    DICOM,
+    Format("PNG", "png", (".png",)),
 )
 
 
-def read(path: str | PathLike[str]) -> Scan | Volume:
-    """Read an image or a scan. Both have ``.data``, ``.axes`` and ``.geometry``."""
-    path = Path(path)
-    if not path.exists():
-        raise FileNotFoundError(f"{path} does not exist.")
-    kind = format_of(path)
-    try:
-        thing: Scan | Volume = kind.load().read(path)
-    except Exception as error:  # each library has its own errors for a damaged file
-        reason = " ".join(str(error).split()) or type(error).__name__
-        raise InputError(f"{path} cannot be read as {kind.name}. {reason}") from error
-    return thing
+@ReadOptions.document
+def read(path: str | PathLike[str], **options: Any) -> Scan | Volume:
+    """Read k-space as a :class:`Scan`, or an image as a :class:`Volume`.
+
+    Where the file leaves something open, ``.guesses`` says how it was read, and no job runs on it
+    until the keywords below confirm or correct that.
+    """
+    path, settings = Path(path), ReadOptions(**options)
+    kind = input_format(path)
+    with _naming(path, kind):
+        if kind is BART:
+            settings = cfl.completed(path, settings)
+        thing = kind.load().read(path, settings)
+    arrays = {
+        name: _side_array(file) for name in ("mask", "maps") if (file := getattr(settings, name))
+    }
+    if settings.trajectory and input_format(settings.trajectory) is BART:
+        with _naming(settings.trajectory, BART):
+            arrays["trajectory"] = cfl.read_trajectory(settings.trajectory)
+        settings = replace(settings, trajectory_units=settings.trajectory_units or "cycles-per-fov")
+    elif settings.trajectory:
+        points = _side_array(settings.trajectory)
+        arrays["trajectory"] = (
+            np.stack([points.imag, points.real], -1) if np.iscomplexobj(points) else points
+        )
+    with _naming(path, kind):
+        return interpret(thing, settings, arrays)
 
 
 def write(
@@ -61,6 +88,8 @@ def write(
 ) -> None:
     """Write a result, image, mask or scan, in the format that the name ends in.
 
+    A result's settings go into NAME.cosparse.json beside it.
+
     Parameters
     ----------
     magnitude
@@ -70,10 +99,13 @@ def write(
         Whether an existing file may be replaced.
     """
     path = Path(path)
-    kind = check_output(path, overwrite=overwrite, is_scan=isinstance(thing, Scan))
+    kind = check_output(path, type(thing), overwrite=overwrite)
     if isinstance(thing, Result):
-        thing, magnitude = thing.volume, kind.for_viewing if magnitude is None else magnitude
-    elif not isinstance(thing, Scan | Volume):
+        magnitude = kind.for_viewing if magnitude is None else magnitude
+        write(path, thing.volume, magnitude=magnitude, overwrite=overwrite)
+        record.add_entry(path, thing, record.earlier_entries(path, overwrite=overwrite))
+        return
+    if not isinstance(thing, Scan | Volume):
         thing = Volume(np.asarray(thing))
     if magnitude and isinstance(thing, Volume) and np.iscomplexobj(thing.data):
         thing = replace(thing, data=np.abs(thing.data))
@@ -81,24 +113,54 @@ def write(
         kind.load().write(scratch, thing)
 
 
-def check_output(path: Path, *, overwrite: bool, is_scan: bool = False) -> Format:
+def check_output(path: Path, contents: type, *, overwrite: bool) -> Format:
     """The format that ``path`` would be written in, or an error if it cannot be."""
     check_writable(path, overwrite=overwrite)
-    kind = format_of(path)
-    if is_scan and not kind.holds_scans:
-        raise InputError(f"A scan with its mask can only be saved as .npz, not as {path.name}.")
+    if contents is Result:
+        record.earlier_entries(path, overwrite=overwrite)
+    able = [kind for kind in FORMATS if (Scan if contents is Scan else Volume) in kind.writes]
+    if (kind := _by_suffix(path)) not in able or kind is None:
+        known = ", ".join(kind.suffixes[0] for kind in able)
+        what = "A scan" if contents is Scan else "An image"
+        raise InputError(f"{what} cannot be saved as {path.name}; the name must end in {known}.")
     return kind
 
 
-def format_of(path: Path) -> Format:
-    """The format that a file's name ends in."""
-    for kind in FORMATS:
-        if path.name.lower().endswith(kind.suffixes):
-            return kind
+def input_format(path: Path) -> Format:
+    """The format of an existing file or folder."""
+    if not path.exists():
+        raise FileNotFoundError(f"{path} does not exist.")
+    if kind := DICOM if path.is_dir() else _by_suffix(path):
+        return kind
+    if DICOM.load().is_dicom(path):
+        return DICOM
+    if path.suffix.lower() == ".dat":
+        raise InputError(
+            f"If {path} is Siemens raw data, convert it with siemens_to_ismrmrd first."
+        )
     known = ", ".join(suffix for kind in FORMATS for suffix in kind.suffixes)
     raise InputError(f"{path} is of no known type; the name must end in one of {known}.")
 
 
-def stem(path: Path) -> str:
-    """A file's name without its format's suffix."""
-    return Path(path.name.removesuffix(".gz")).stem
+def _by_suffix(path: Path) -> Format | None:
+    return next((kind for kind in FORMATS if path.name.lower().endswith(kind.suffixes)), None)
+
+
+def _side_array(path: Path) -> Any:
+    """A mask, maps or a trajectory, just as its file holds it."""
+    kind = input_format(path)
+    with _naming(path, kind):
+        thing = kind.load().read(path, ReadOptions())
+        if "variable" in thing.guesses:
+            raise InputError("It holds several arrays; save the one that is meant on its own.")
+    return thing.mask if isinstance(thing, Scan) else thing.data
+
+
+@contextmanager
+def _naming(path: Path, kind: Format) -> Iterator[None]:
+    """Each library has its own errors for a damaged file; give ours, with the file's name."""
+    try:
+        yield
+    except Exception as error:
+        reason = " ".join(str(error).split()) or type(error).__name__
+        raise InputError(f"{path} cannot be read as {kind.name}. {reason}") from error

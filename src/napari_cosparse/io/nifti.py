@@ -9,13 +9,14 @@ import numpy as np
 from napari_cosparse.acquisition.checks import check_size
 from napari_cosparse.acquisition.volume import Geometry, Volume
 from napari_cosparse.errors import InputError
+from napari_cosparse.options import ReadOptions
 
 FILE_AXES = "xyztc"
 UNITS = {"meter": "m", "mm": "mm", "micron": "um"}
 SECONDS = {"sec": 1, "msec": 1e-3, "usec": 1e-6}
 
 
-def read(path: Path) -> Volume:
+def read(path: Path, options: ReadOptions) -> Volume:
     """Values come scaled, and complex where the file's are."""
     image: Any = nibabel.load(path, mmap=False)
     check_size(image.shape, "The image")

@@ -7,9 +7,10 @@ import numpy as np
 from napari_cosparse.acquisition.checks import check_size
 from napari_cosparse.acquisition.volume import Volume
 from napari_cosparse.io import header
+from napari_cosparse.options import ReadOptions
 
 
-def read(path: Path) -> Volume:
+def read(path: Path, options: ReadOptions) -> Volume:
     """The array, with its axes and geometry if we wrote it."""
     check_size(np.lib.format.open_memmap(path, mode="r").shape, "The array")
     with path.open("rb") as file:

@@ -11,10 +11,12 @@ from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.acquisition.volume import Volume
 from napari_cosparse.errors import InputError
 from napari_cosparse.io import header
+from napari_cosparse.io.variables import choose
+from napari_cosparse.options import ReadOptions
 
 
-def read(path: Path) -> Scan | Volume:
-    """A scan or image of ours, or someone else's single array."""
+def read(path: Path, options: ReadOptions) -> Scan | Volume:
+    """A scan or image of ours, or one of someone else's arrays."""
     with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
         if sum(entry.file_size for entry in ZipFile(file).infolist()) > 32 * MAX_VALUES:
             raise InputError(f"It unpacks to more than the limit of {MAX_VALUES:,} values.")
@@ -23,9 +25,7 @@ def read(path: Path) -> Scan | Volume:
         del arrays["header"]
         kind: Any = Scan if "mask" in arrays else Volume
         return kind(**arrays, **details)
-    if len(arrays) != 1:
-        raise InputError(f"It holds {len(arrays)} arrays ({', '.join(arrays)}), not one.")
-    return Volume(arrays.popitem()[1])
+    return choose(arrays, options)
 
 
 def write(path: Path, thing: Scan | Volume) -> None:

@@ -10,6 +10,7 @@ from napari_cosparse.acquisition.checks import check_size
 from napari_cosparse.acquisition.volume import Geometry, Volume
 from napari_cosparse.errors import InputError
 from napari_cosparse.io import header
+from napari_cosparse.options import ReadOptions
 
 AXES = {"X": "x", "Y": "y", "Z": "z", "T": "t", "C": "c", "S": "c"}
 MICROMETRES = {"nm": 1e-3, "um": 1, "mm": 1e3, "cm": 1e4, "inch": 25400, "m": 1e6}
@@ -18,7 +19,7 @@ SECONDS = {"ms": 1e-3, "msec": 1e-3, "min": 60, "h": 3600}
 IMAGEJ_TYPES = ("uint8", "uint16", "float32")
 
 
-def read(path: Path) -> Volume:
+def read(path: Path, options: ReadOptions) -> Volume:
     """The first image series. Pages with no stated meaning leave the axes unnamed."""
     with tifffile.TiffFile(path) as file:
         series = file.series[0]

@@ -5,7 +5,7 @@ y into registers; there it takes the measure's derivative and runs the three ste
 The responses, 75 to 343 times the image, never reach memory.
 
 Complex images come as interleaved floats: taps along x then lie two apart, and neighbouring lanes
-share one squared modulus.
+may share one squared modulus.
 """
 
 from typing import NamedTuple
@@ -40,7 +40,7 @@ class Layout(NamedTuple):
     columns: Indices  # the source of each float in a padded row
     lead: int  # floats of padding before a row's own
     tap_stride: int  # floats between taps along x
-    is_complex: bool
+    is_paired: bool  # neighbouring floats share one squared modulus
 
 
 class Sums(NamedTuple):
@@ -104,7 +104,7 @@ def measure_band(
                     for at in range(top, top + (last_row - first_row) * LANES, LANES):
                         taps = load(columns, at, LANES, back_y)
                         responses = transform(along_y, taps)
-                        if layout.is_complex:
+                        if layout.is_paired:
                             squares = responses * responses
                             energies = squares + swap_neighbours(squares) + ONE
                         else:
@@ -144,7 +144,7 @@ def measure_band(
                     sums.planes[index, tap] += overlap
             strip_gradient.ravel()[:] = 0
 
-    return total / 2 if layout.is_complex else total
+    return total / 2 if layout.is_paired else total
 
 
 @kernel

@@ -30,6 +30,11 @@ def blend(spectrum: Array, measured: Array, weights: Array, slack: float) -> flo
     return sum(_in_pieces(_blend, slack, spectrum.ravel(), measured.ravel(), weights.ravel()))
 
 
+def weigh_residual(samples: Array, measured: Array, gains: Array) -> float:
+    """Turn ``samples`` into ``gains * (measured - samples)``; give the weighted squared gap."""
+    return _weigh_residual(samples.reshape(-1, copy=False), measured.ravel(), gains.ravel())
+
+
 def _as_floats(array: Array) -> Array:
     return array.ravel().view(array.real.dtype)
 
@@ -59,3 +64,13 @@ def _blend(slack: np.float32, spectrum: Array, measured: Array, weights: Array) 
         spectrum[index] += np.complex64(complex(share * gap.real, share * gap.imag))
         total += share * reciprocal * (gap.real**2 + gap.imag**2)
     return float(slack * total)
+
+
+@kernel
+def _weigh_residual(samples: Array, measured: Array, gains: Array) -> float:
+    total = np.float32(0)
+    for index in range(len(samples)):
+        gain, gap = gains[index], measured[index] - samples[index]
+        samples[index] = np.complex64(complex(gain * gap.real, gain * gap.imag))
+        total += gain * (gap.real**2 + gap.imag**2)
+    return float(total)

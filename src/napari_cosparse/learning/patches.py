@@ -18,8 +18,9 @@ def random_patches(
     cancel the mirror, not the anatomy.
     """
     flat = np.zeros(count, np.intp)
-    for size, length in zip(image.shape, taps, strict=True):
+    lengths = [1] * (image.ndim - len(taps)) + list(taps)
+    for size, length in zip(image.shape, lengths, strict=True):
         sources = np.arange(size) if size >= length else mirrored_indices(size, length)
         corners = generator.integers(len(sources) - length + 1, size=count)
         flat = flat[..., np.newaxis, :] * size + sources[np.add.outer(np.arange(length), corners)]
-    return image.take(flat)
+    return image.take(flat).reshape(*taps, count)

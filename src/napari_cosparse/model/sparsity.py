@@ -36,13 +36,19 @@ def image_sparsity(
     gradient: Array,
     gradient_weight: float = 1.0,
     for_factors: bool = False,
+    by_parts: bool = False,
 ) -> Sparsity:
     """Measure one patch around every pixel of a float32 or complex64 image, borders mirrored.
 
-    ``gradient_weight`` times the gradient for the image is added to ``gradient``.
+    ``gradient_weight`` times the gradient for the image is added to ``gradient``. Leading axes
+    without a factor are not filtered. With ``by_parts``, real and imaginary parts are measured
+    apart instead of by their modulus.
     """
     taps = tuple(factor.shape[1] for factor in factors)
-    layout = _mirrored_layout(image.shape, taps, np.iscomplexobj(image))
+    layout = _mirrored_layout(
+        image.shape, (1,) * (image.ndim - len(taps)) + taps, image.itemsize // 4
+    )
+    layout = layout._replace(is_paired=np.iscomplexobj(image) and not by_parts)
     shape = (-1, *image.shape[-2:])
     return _measure(
         factors,
@@ -56,7 +62,9 @@ def image_sparsity(
     )
 
 
-def patch_sparsity(factors: Sequence[Array], patches: Array, slope: float) -> Sparsity:
+def patch_sparsity(
+    factors: Sequence[Array], patches: Array, slope: float, *, by_parts: bool = False
+) -> Sparsity:
     """Measure separate patches, given as one array of shape (*taps, count)."""
     *_, rows, columns, count = patches.shape
     side_by_side = patches.reshape(-1, rows, columns * count)
@@ -67,7 +75,7 @@ def patch_sparsity(factors: Sequence[Array], patches: Array, slope: float) -> Sp
         columns=np.arange(columns * stride),
         lead=0,
         tap_stride=stride,
-        is_complex=np.iscomplexobj(patches),
+        is_paired=np.iscomplexobj(patches) and not by_parts,
     )
     unused = np.zeros_like(side_by_side)
     return _measure(factors, side_by_side, layout, slope, count, unused, 0.0, True)
@@ -83,16 +91,15 @@ def mirrored_indices(size: int, taps: int) -> NDArray[np.intp]:
 
 
 @lru_cache(maxsize=8)
-def _mirrored_layout(shape: tuple[int, ...], taps: tuple[int, ...], is_complex: bool) -> Layout:
+def _mirrored_layout(shape: tuple[int, ...], taps: tuple[int, ...], parts: int) -> Layout:
     *leading, rows, columns = map(mirrored_indices, shape, taps)
     planes = np.zeros((1, 1), np.intp)
     for indices, size, length in zip(leading, shape, taps, strict=False):
         windows = np.lib.stride_tricks.sliding_window_view(indices, length)
         planes = planes[:, None, :, None] * size + windows[None, :, None, :]
         planes = planes.reshape(len(planes) * len(windows), -1)
-    parts = 2 if is_complex else 1
     floats = (columns[:, None] * parts + np.arange(parts)).ravel()
-    return Layout(planes, rows, floats, (taps[-1] - 1) // 2 * parts, parts, is_complex)
+    return Layout(planes, rows, floats, (taps[-1] - 1) // 2 * parts, parts, False)
 
 
 def _measure(

@@ -46,5 +46,5 @@ def continuation(
         extrapolate(following, image, momentum if index else 0, ahead, moved)
         image = following
         cost = (sparsity / len(terms) + misfit / STEP) / image.size
-        yield Step(index + 1, iterations, cost, terms, image, data.scale)
+        yield Step(index + 1, iterations, cost, terms, image)
     return "reached the last slope"

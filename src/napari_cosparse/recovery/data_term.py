@@ -2,7 +2,10 @@
 
 from typing import Any, Protocol
 
+import numpy as np
 from numpy.typing import NDArray
+
+from napari_cosparse.errors import InputError
 
 Array = NDArray[Any]
 
@@ -22,6 +25,9 @@ class DataTerm(Protocol):
     known_share: float
     """The share of the image's unknowns that the measurements fix."""
 
+    is_exact: bool
+    """Whether :meth:`pull` reaches its minimum, or only takes a step towards it."""
+
     def noise_energy(self) -> float:
         """Estimate the squared noise that a pixel would carry if everything were measured."""
 
@@ -33,3 +39,11 @@ class DataTerm(Protocol):
 
         With no slack, ``x`` agrees with the measurements.
         """
+
+
+def peak_of(zero_filled: Array) -> float:
+    """The scale of a data term's first image."""
+    peak = float(np.abs(zero_filled).max())
+    if not peak:
+        raise InputError("Every measured sample is zero, so there is nothing to reconstruct.")
+    return peak

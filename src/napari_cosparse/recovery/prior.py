@@ -47,6 +47,7 @@ class AnalysisTerm:
     operator: SeparableOperator
     rank_weight: float
     coherence_weight: float
+    by_parts: bool = False  # for images whose smooth phase has been taken out
     inverse_hessian: Array | None = field(default=None, repr=False)
 
     @cached_property
@@ -59,7 +60,12 @@ class AnalysisTerm:
         """The cost is ``sum(log(1 + slope * |response|**2)) / (slope * gain)``."""
         scale = image.size * math.log1p(slope) / (slope * self.gain)
         sparsity = image_sparsity(
-            self.operator.factors, image, slope, gradient=into, gradient_weight=-step * scale / 2
+            self.operator.factors,
+            image,
+            slope,
+            gradient=into,
+            gradient_weight=-step * scale / 2,
+            by_parts=self.by_parts,
         )
         return scale * sparsity.value
 
@@ -70,7 +76,7 @@ class AnalysisTerm:
         patches = random_patches(image, self.operator.taps, count, generator)
 
         def cost(factors: Parts) -> tuple[float, Parts]:
-            sparsity = patch_sparsity(factors, patches, slope)
+            sparsity = patch_sparsity(factors, patches, slope, by_parts=self.by_parts)
             return add_penalties(*sparsity, factors, self.rank_weight, self.coherence_weight)
 
         responses = math.prod(self.operator.filters)

@@ -7,12 +7,25 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from napari_cosparse.acquisition.volume import Geometry, Volume
 from napari_cosparse.model.operator import SeparableOperator
 from napari_cosparse.recovery.data_term import Array
 from napari_cosparse.recovery.prior import PriorTerm
 
 STOPPED = "stopped early on request"
+
+
+@dataclass(frozen=True, eq=False)
+class Output:
+    """How a solver's images become the user's, and what goes with them."""
+
+    finish: Callable[[Array], Array] = np.asarray
+    axes: str = ""
+    geometry: Geometry = field(default_factory=Geometry)
+    notes: tuple[str, ...] = ()
+    maps: Volume | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,14 +37,12 @@ class Step:
     cost: float
     prior: tuple[PriorTerm, ...]
     unit_image: Array = field(repr=False)
-    scale: float = field(repr=False)
-    axes: str = ""  # ``drain`` fills in these two: solvers know nothing of them
-    geometry: Geometry = field(default_factory=Geometry, repr=False)
+    output: Output = field(default_factory=Output, repr=False)  # ``drain`` fills it in
 
     @cached_property
     def image(self) -> Array:
         """The image so far, in the input's units."""
-        return self.unit_image * self.scale
+        return self.output.finish(self.unit_image)
 
     @property
     def operator(self) -> SeparableOperator | None:
@@ -71,6 +82,10 @@ class Result:
         Every value used, the automatic ones too.
     axes, geometry
         The image's axes, and where its voxels lie.
+    notes
+        What was done to the coils.
+    maps
+        The sensitivities of the virtual coils, set after set, if there are several coils.
     """
 
     image: Array = field(repr=False)
@@ -81,12 +96,15 @@ class Result:
     settings: dict[str, Any]
     axes: str
     geometry: Geometry = field(repr=False)
+    notes: tuple[str, ...]
+    maps: Volume | None = field(repr=False)
 
     @property
     def summary(self) -> str:
         """A sentence on how the run went."""
         last = self.history[-1]
-        return f"Step {last.iteration} after {last.seconds:.1f} s: {self.stop_reason}."
+        ending = f"Step {last.iteration} after {last.seconds:.1f} s: {self.stop_reason}."
+        return " ".join([ending, *self.notes])
 
     @property
     def volume(self) -> Volume:
@@ -98,8 +116,7 @@ def drain(
     solver: Solver,
     progress: Progress | None,
     settings: dict[str, Any],
-    axes: str,
-    geometry: Geometry,
+    output: Output,
 ) -> Result:
     """Run a solver to its end, or until ``progress`` raises StopIteration."""
     history = []
@@ -107,12 +124,21 @@ def drain(
     with closing(solver):
         try:
             while True:
-                step = replace(next(solver), axes=axes, geometry=geometry)
+                step = replace(next(solver), output=output)
                 history.append(Record(step.iteration, step.cost, time.perf_counter() - started))
                 if progress:
                     progress(step)
         except StopIteration as stop:
             reason = stop.value or STOPPED
     return Result(
-        step.image, step.operator, step.prior, tuple(history), reason, settings, axes, geometry
+        step.image,
+        step.operator,
+        step.prior,
+        tuple(history),
+        reason,
+        settings,
+        output.axes,
+        output.geometry,
+        output.notes,
+        output.maps,
     )

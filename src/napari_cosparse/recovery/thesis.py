@@ -67,7 +67,7 @@ def joint_descent(
     for index, ((image, *factors), cost, gradient) in enumerate(iterates):
         if adapt:
             term = replace(term, operator=SeparableOperator(factors))
-        yield Step(index, iterations, cost, (term,), image, data.scale * unit)
+        yield Step(index, iterations, cost, (term,), image * unit)
         # As printed, (6.15) would stop a large volume before its first step.
         norm = math.sqrt(inner_product(gradient[0], gradient[0])) / unit
         if norm * size_ratio / THESIS_VOXELS < GRADIENT_TOLERANCE:

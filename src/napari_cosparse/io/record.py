@@ -1,0 +1,75 @@
+"""NAME.cosparse.json: how the results named NAME.* beside it were made."""
+
+import json
+from collections.abc import Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from napari_cosparse.errors import InputError
+from napari_cosparse.io import header
+from napari_cosparse.io.atomic import staged
+from napari_cosparse.model.operator import SeparableOperator
+from napari_cosparse.recovery.steps import Result
+
+SUFFIX = ".cosparse.json"
+
+
+def stem(path: Path) -> str:
+    """A file's name without its format's suffix."""
+    return Path(path.name.removesuffix(".gz")).stem
+
+
+def earlier_entries(output: Path, *, overwrite: bool) -> dict[str, Any]:
+    """What the record beside ``output`` says so far. Someone else's file is never replaced unasked."""
+    path = output.with_name(stem(output) + SUFFIX)
+    try:
+        return _entries(path) if path.exists() else {}
+    except InputError:
+        if overwrite:
+            return {}
+        raise
+
+
+def add_entry(output: Path, result: Result, earlier: Mapping[str, Any]) -> None:
+    """Record a result, beside those of the same name in other formats."""
+    entry = {
+        "version": version("napari-cosparse"),
+        "settings": result.settings,
+        "stop_reason": result.stop_reason,
+        "steps": result.history[-1].iteration,
+        "notes": result.notes,
+        "learned": [term.operator for term in result.prior],
+    }
+    record = {header.KEY: header.VERSION, "results": {**earlier, output.name: entry}}
+    with staged(output.with_name(stem(output) + SUFFIX), overwrite=True) as scratch:
+        scratch.write_text(json.dumps(record, indent=1, default=_plain) + "\n")
+
+
+def read_settings(output: Path) -> dict[str, Any]:
+    """The keywords that repeat the run behind a result file, or the last one in a record."""
+    is_record = output.name.endswith(".json")
+    entries = _entries(output if is_record else output.with_name(stem(output) + SUFFIX))
+    name = next(reversed(entries), None) if is_record else output.name
+    if not isinstance(settings := entries.get(name or "", {}).get("settings"), dict):
+        raise InputError(f"There are no settings on record for {output}.")
+    if "operator" in settings:
+        settings["operator"] = SeparableOperator(settings["operator"])
+    return settings
+
+
+def _entries(path: Path) -> dict[str, Any]:
+    try:
+        return {
+            name: dict(entry) for name, entry in json.loads(path.read_bytes())["results"].items()
+        }
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise InputError(
+            f"{path} is in the way, or is not a record of results ({error})."
+        ) from None
+
+
+def _plain(value: Any) -> Any:
+    return (
+        [f.tolist() for f in value.factors] if isinstance(value, SeparableOperator) else str(value)
+    )

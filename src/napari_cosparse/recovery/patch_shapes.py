@@ -1,0 +1,56 @@
+"""Choosing the default prior's patches from the scan."""
+
+import numpy as np
+from scipy import fft
+
+from napari_cosparse.acquisition.encoding import grid_radii
+from napari_cosparse.recovery.preparation import Prepared
+
+ALIKE, UNRELATED = 0.85, 0.6  # correlations above which slices are coupled, and below which not
+DETAIL_BAND = 0.06, 0.2  # cycles per pixel
+LEAST_SHARED_SAMPLES = 30
+
+
+def patch_shapes(prepared: Prepared) -> list[list[int]]:
+    """The taps of each term, the main one first."""
+    scan = prepared.scan
+    sizes = dict(zip(scan.image_axes, scan.grid_shape, strict=True))
+    axes = [axis for axis, size in sizes.items() if size > 1]
+
+    def shapes(axes: list[str]) -> list[dict[str, int]]:
+        if len(axes) > 2:  # longest where neighbours tell most: along time, else within the slice
+            longer = (
+                {"t": 5 if len(axes) == 3 else 3}
+                if "t" in axes
+                else dict.fromkeys(scan.encoded[-2:], 4)
+            )
+            return [dict.fromkeys(axes, 3) | longer]
+        # Where transforms take most of the time, a large and a small patch cost little more.
+        return [dict.fromkeys(axes, n) for n in ((5,) if prepared.data.is_exact else (7, 3))]
+
+    chosen = shapes(axes)
+    for across in set(axes) - set(scan.encoded + "t"):
+        apart = shapes([axis for axis in axes if axis != across])
+        likeness = slice_correlation(prepared, scan.image_axes.index(across))
+        chosen = chosen if likeness > ALIKE else apart if likeness < UNRELATED else chosen + apart
+    return [[min(taps.get(axis, 1), size) for axis, size in sizes.items()] for taps in chosen]
+
+
+def slice_correlation(prepared: Prepared, axis: int) -> float:
+    """How alike neighbouring slices' details are, at frequencies that both of them measured."""
+    scan, encoded = prepared.scan, prepared.scan.encoded_positions
+    image = prepared.data.start.reshape(-1, *scan.grid_shape)[0]
+    # Low frequencies say little, as slices of any one body share their outline.
+    for band in DETAIL_BAND, (0, 1):
+        radii = grid_radii(image.shape, encoded)
+        sampled = (
+            fft.ifftshift(scan.on_grid(scan.mask), encoded) & (radii > band[0]) & (radii < band[1])
+        )
+        sampled = np.moveaxis(sampled, axis, 0)
+        shared = sampled[1:] & sampled[:-1]
+        if np.count_nonzero(shared) >= LEAST_SHARED_SAMPLES:
+            break
+    edges = np.moveaxis(fft.fftn(image, axes=encoded) * radii, axis, 0)
+    first, second = edges[1:][shared], edges[:-1][shared]
+    energy = np.sum(np.abs(first) ** 2 + np.abs(second) ** 2)
+    return float(2 * np.sum((first * second.conj()).real) / energy) if energy else 1.0

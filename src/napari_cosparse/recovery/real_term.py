@@ -1,0 +1,56 @@
+"""The data term of a real image, from one coil's samples on the Cartesian grid."""
+
+import numpy as np
+from scipy import fft
+
+from napari_cosparse.acquisition.encoding import grid_radii
+from napari_cosparse.acquisition.fourier import UNITARY, mirrored, to_image
+from napari_cosparse.kernels.vectors import blend, inner_product
+from napari_cosparse.recovery.data_term import Array, peak_of
+from napari_cosparse.recovery.noise import noise_floor
+
+
+class RealTerm:
+    """A masked Fourier transform, whose normal operator is a weight on each frequency.
+
+    A real image needs only half of its spectrum, where a sample weighs 1 if its mirror image was
+    measured too and 1/2 if not. That halves the work, and makes the mirror image known at once.
+    """
+
+    is_exact = True
+
+    def __init__(self, kspace: Array, mask: Array, axes: tuple[int, ...]) -> None:
+        self._axes = axes
+        weights = np.add(mask, mirrored(mask, axes), dtype=np.float32) / 2
+        zero_filled = to_image(kspace / np.maximum(weights, 0.5), axes).real
+        self.scale = peak_of(zero_filled)
+        self.start = zero_filled / self.scale
+        self.sample_count = int(np.count_nonzero(mask))
+        self.known_share = float(np.count_nonzero(weights) / weights.size)
+        self._measured = self._transform(self.start)
+        self._half = tuple(map(slice, self._measured.shape))
+        self._weights = np.ascontiguousarray(fft.ifftshift(weights, axes)[self._half])
+
+    def noise_energy(self) -> float:
+        """Estimated from the outer part of the measured spectrum."""
+        sampled = self._weights > 0
+        radii = grid_radii(self.start.shape, self._axes)[self._half][sampled]
+        return noise_floor(np.abs(self._measured[sampled]) ** 2 * self._weights[sampled], radii)
+
+    def misfit(self, image: Array) -> tuple[float, Array]:
+        """The misfit, less the constant that no real image can explain, and its gradient."""
+        half = self._restore((self._transform(image) - self._measured) * self._weights)
+        return inner_product(half, image - self.start), 2 * half
+
+    def pull(self, image: Array, slack: float) -> tuple[float, Array]:
+        """Exact, in one transform each way."""
+        spectrum = self._transform(image)
+        remainder = blend(spectrum, self._measured, self._weights, slack)
+        return 2 * remainder, self._restore(spectrum)  # half a spectrum has about half the misfit
+
+    def _transform(self, image: Array) -> Array:
+        return np.ascontiguousarray(fft.rfftn(image, axes=self._axes, **UNITARY))
+
+    def _restore(self, spectrum: Array) -> Array:
+        sizes = [self.start.shape[axis] for axis in self._axes]
+        return fft.irfftn(spectrum, sizes, self._axes, overwrite_x=True, **UNITARY)
