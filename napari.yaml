@@ -9,6 +9,9 @@ contributions:
     - id: napari-cosparse.reconstruct
       title: Reconstruct an undersampled scan
       python_name: napari_cosparse.gui.reconstruct:ReconstructDock
+    - id: napari-cosparse.compare
+      title: Compare reconstructions
+      python_name: napari_cosparse.gui.compare:CompareDock
     - id: napari-cosparse.get_reader
       title: Read an image, mask or scan
       python_name: napari_cosparse.gui.hooks:get_reader
@@ -29,18 +32,23 @@ contributions:
       display_name: Undersample
     - command: napari-cosparse.reconstruct
       display_name: Reconstruct
+    - command: napari-cosparse.compare
+      display_name: Compare
   readers:
     - command: napari-cosparse.get_reader
-      filename_patterns: ["*.nii", "*.nii.gz", "*.tif", "*.tiff", "*.npy", "*.npz"]
+      accepts_directories: true
+      filename_patterns:
+        ["*.nii", "*.nii.gz", "*.tif", "*.tiff", "*.npy", "*.npz", "*.mat", "*.cfl", "*.hdr",
+         "*.h5", "*.hdf5", "*.mrd", "*.dcm", "*.ima", "*.png"]
   writers:
     - command: napari-cosparse.write_layer
       display_name: Image with geometry
       layer_types: [image]
-      filename_extensions: [.nii.gz, .nii, .tif, .tiff, .npy, .npz]
+      filename_extensions: [.nii.gz, .nii, .tif, .tiff, .npy, .npz, .mat, .cfl]
     - command: napari-cosparse.write_layer
       display_name: Mask
       layer_types: [labels]
-      filename_extensions: [.npy, .npz, .nii.gz, .nii, .tif, .tiff]
+      filename_extensions: [.npy, .npz, .nii.gz, .nii, .tif, .tiff, .mat, .cfl]
   sample_data:
     - command: napari-cosparse.head
       key: head

@@ -35,7 +35,7 @@ def test_the_command_line_gives_pythons_result(scan, folder, capsys):
 def test_plain_kspace_needs_its_axes(scan, capsys):
     np.save("k.npy", scan.data)
     assert run("reconstruct k.npy -o out.npy") == 1
-    assert "name its axes" in capsys.readouterr().err
+    assert "--axes" in capsys.readouterr().err
     assert run("reconstruct k.npy -o out.npy --axes zyx --real --method zero-filled -q") == 0
     np.testing.assert_allclose(np.load("out.npy"), scan.zero_filled(), atol=1e-6)
 
@@ -54,9 +54,9 @@ def test_nothing_is_replaced_without_overwrite(folder, capsys):
     [
         ("reconstruct missing.npz -o a.nii", "missing.npz does not exist"),
         ("reconstruct head.nii.gz -o a.nii", "simulate a scan from it first"),
-        ("reconstruct head.nii.gz -o a.xyz", "no known type"),
+        ("reconstruct head.nii.gz -o a.xyz", "cannot be saved as a.xyz"),
         ("reconstruct head.nii.gz -o nowhere/a.nii", "folder nowhere does not exist"),
-        ("simulate head.nii.gz -o a.nii", "only be saved as .npz"),
+        ("simulate head.nii.gz -o a.nii", "must end in .npz"),
         ("simulate head.nii.gz -o a.npz --spokes 0", "spokes must be"),
     ],
 )

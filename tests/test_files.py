@@ -7,7 +7,7 @@ import tifffile
 import napari_cosparse as cs
 from napari_cosparse.io import npy
 
-SUFFIXES = [".nii", ".nii.gz", ".tif", ".npy", ".npz"]
+SUFFIXES = [".nii", ".nii.gz", ".tif", ".npy", ".npz", ".mat"]
 OBLIQUE = nibabel.affines.from_matvec(
     nibabel.eulerangles.euler2mat(0.3, 1.4, 0.1) * [-0.5, 0.75, 3], [10, -20, 5]
 )

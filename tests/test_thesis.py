@@ -4,9 +4,11 @@ import pytest
 from oracles import psnr
 
 import napari_cosparse as cs
+from napari_cosparse.acquisition.encoding import GridEncoding
 from napari_cosparse.model.penalties import coherence_penalty, rank_penalty
-from napari_cosparse.recovery.cartesian import CartesianTerm
+from napari_cosparse.recovery.coil_term import CoilTerm
 from napari_cosparse.recovery.prior import AnalysisTerm
+from napari_cosparse.recovery.real_term import RealTerm
 from napari_cosparse.recovery.thesis import joint_problem
 
 
@@ -14,17 +16,22 @@ from napari_cosparse.recovery.thesis import joint_problem
 def test_the_cost_and_its_gradient_are_those_of_equation_6_7(real):
     mask = oracles.noise((3, 7, 8), 1) > 0
     scan = cs.simulate(oracles.noise((3, 7, 8)), mask, real=real)
-    data, operator = CartesianTerm(scan), cs.SeparableOperator.random((5, 5, 5), (7, 7, 7))
+    operator = cs.SeparableOperator.random((5, 5, 5), (7, 7, 7))
+    data = RealTerm(scan.data, mask, (1, 2))
+    if not real:
+        data = CoilTerm(
+            GridEncoding(mask, (1, 2)), scan.coil_data, np.ones((1, 1, 1, 1, 1), "F"), real=False
+        )
 
     def expected(point):
-        image, *factors = point
+        image, factors = point[0].reshape(mask.shape), point[1:]
         residual = oracles.centred_dft(2 * image, (1, 2)) * mask - scan.data / data.scale
         value = (
             oracles.sparsity(factors, 2 * image, 20) + 100 * np.sum(abs(residual) ** 2) / mask.sum()
         )
         return value + sum(35 * rank_penalty(f)[0] + coherence_penalty(f)[0] / 2 for f in factors)
 
-    point = [oracles.noise(mask.shape, 2, is_complex=not real) / 4, *operator.factors]
+    point = [oracles.noise(data.start.shape, 2, is_complex=not real) / 4, *operator.factors]
     problem = joint_problem(data, AnalysisTerm(operator, 35, 0.5), 20, 100, 2, adapt=True)
     value, gradient = problem.cost(point)
     assert value == pytest.approx(expected(point), rel=1e-5)

@@ -72,7 +72,7 @@ def as_scan(
             "cyx for coils, zyx for slices or tyx for frames."
         )
     if trajectory is not None:
-        points, grid, notes = normalised(trajectory, settings.shape, settings.trajectory_units)  # type: ignore[arg-type]
+        points, grid, notes = normalised(trajectory, settings.shape, settings.trajectory_units)
         encoded = fields.setdefault("encoded", "zyx"[-len(grid) :])
         fields |= _samples_last(source.data, axes, encoded)
         fields |= {"trajectory": points, "grid": grid, "notes": notes}

@@ -69,7 +69,7 @@ def simulate(
             "data": fields["data"] + deviation * parts.view(np.complex64)[..., 0],
             "noise": None,
         }
-    return replace(full, **fields)
+    return replace(full, reading={}, **fields)
 
 
 def _transformed(volume: Volume, settings: SimulateOptions) -> Scan:
@@ -135,7 +135,7 @@ def _spokes_off_grid(full: Scan, settings: SimulateOptions) -> dict[str, Any]:
     full = without_oversampling(full)
     if not full.image_axes.endswith(full.encoded) or len(full.encoded) != 2:
         raise InputError("True radial spokes need 2D slices that lie in the last two axes.")
-    if np.size(settings.spokes) != 1:
+    if np.size(settings.spokes or 1) != 1:
         raise InputError("True radial spokes need one count for all slices.")
     *frames, rows, columns = shape = full.grid_shape
     # A spoke has twice as many samples as the grid is wide, and they all count.

@@ -132,7 +132,7 @@ def test_docks_fit_and_explain_themselves(viewer, undersample, qtbot, theme):
     viewer.theme = theme
     viewer.window.resize(1400, 900)
     kinds = QtWidgets.QAbstractButton, QtWidgets.QComboBox, QtWidgets.QLineEdit, QtWidgets.QSlider
-    for name in "Undersample", "Reconstruct":
+    for name in "Undersample", "Reconstruct", "Compare":
         dock = open_dock(viewer, name)
         qtbot.wait(50)
         assert dock.window().height() <= 900

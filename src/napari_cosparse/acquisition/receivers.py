@@ -22,7 +22,7 @@ def random_phase(shape: tuple[int, ...], encoded: tuple[int, ...], seed: int) ->
     """A quadratic phase, unrelated from one separately encoded slice or frame to the next."""
     frames = [1 if axis in encoded else size for axis, size in enumerate(shape)]
     places = _coordinates(shape, encoded)
-    terms = [np.pi, *places, *(place**2 for place in places), places[0] * places[-1]]
+    terms: list[Any] = [np.pi, *places, *(place**2 for place in places), places[0] * places[-1]]
     generator = np.random.default_rng(seed)
     angle = sum(generator.uniform(-1, 1, frames) * term for term in terms)
     return np.exp(1j * angle).astype(np.complex64)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -58,6 +59,8 @@ class Scan:
         What was inferred when the scan was read.
     guesses
         Settings that its file does not state, with the values that were guessed.
+    reading
+        Its file's name, and the settings that it was read with.
     """
 
     data: Array = field(repr=False)
@@ -76,6 +79,7 @@ class Scan:
     simulated: bool = False
     notes: tuple[str, ...] = ()
     guesses: Mapping[str, str] = field(default_factory=dict)
+    reading: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         def settle(name: str, value: Any) -> None:
@@ -136,7 +140,7 @@ class Scan:
         sizes = dict(zip(self.encoded_positions, self.crop or (), strict=False))
         return tuple(sizes.get(axis, size) for axis, size in enumerate(self.grid_shape))
 
-    @property
+    @cached_property
     def sampling(self) -> Sampling:
         """The sampled share and the acceleration that were achieved."""
         real = self.real and self.trajectory is None
@@ -145,7 +149,7 @@ class Scan:
         shares = (float(np.count_nonzero(each) / points) for each in (self.mask, known))
         return Sampling(next(shares), next(shares), real)
 
-    @property
+    @cached_property
     def borders(self) -> dict[int, Border]:
         """How each encoded axis's empty ends are read, by the axis's index."""
         axes = self.encoded_positions if self.trajectory is None else ()

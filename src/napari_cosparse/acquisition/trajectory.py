@@ -28,7 +28,7 @@ def normalised(points: ArrayLike, grid: Sequence[int] | None, units: str | None)
     given = single_precision(points, "The trajectory")
     if np.iscomplexobj(given) or given.ndim < 2 or given.shape[-1] not in (2, 3):
         raise InputError(
-            f"A trajectory is real, of shape (..., samples, 2 or 3), not {given.dtype} {given.shape}."
+            f"A trajectory is real and (..., samples, 2 or 3), not {given.dtype} {given.shape}."
         )
     reach = np.abs(given).reshape(-1, given.shape[-1]).max(axis=0)
     if grid is not None and len(grid) != len(reach):

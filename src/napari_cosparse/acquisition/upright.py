@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from nibabel.orientations import io_orientation
 from numpy.typing import NDArray
 
 from napari_cosparse.acquisition.fourier import mirrored
@@ -33,6 +32,8 @@ class Upright:
         """Each spatial axis's nearest direction, and whether it runs the other way."""
         if not self.geometry.space:
             return {}
+        from nibabel.orientations import io_orientation
+
         nearest = zip("xyz", io_orientation(self.geometry.affine), strict=True)
         return {
             axis: (DIRECTIONS[2 - int(world)], bool(sign > 0))
@@ -51,6 +52,11 @@ class Upright:
     def labels(self) -> tuple[str, ...]:
         """The names of the shown axes."""
         return tuple(map(self.label, self.shown_axes))
+
+    @property
+    def directions(self) -> list[str]:
+        """Where each of the file's spatial axes starts and ends, such as "x L-R"."""
+        return [f"{a} {d[::-1] if back else d}" for a, (d, back) in reversed(self._anatomy.items())]
 
     @property
     def spacing(self) -> tuple[float, ...]:

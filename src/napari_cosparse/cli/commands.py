@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import napari_cosparse as cs
+from napari_cosparse.acquisition.upright import Upright
+from napari_cosparse.cli.parser import SIMULATE_READING
 from napari_cosparse.errors import InputError
 from napari_cosparse.io.atomic import check_writable, staged
-from napari_cosparse.io.files import check_output
-from napari_cosparse.options import ScanOptions
+from napari_cosparse.io.files import check_output, input_format, read_array
+from napari_cosparse.io.record import read_settings
+from napari_cosparse.options import ReadOptions
 
 PICTURE_SUFFIXES = (".png", ".pdf", ".svg")
 
@@ -33,6 +36,29 @@ def view(files: list[Path]) -> None:
     _window().view(files)
 
 
+def info(source: Path, **options: Any) -> None:
+    """Print how a file is read."""
+    thing = cs.read(source, **options)
+    is_scan, geometry = isinstance(thing, cs.Scan), thing.geometry
+    axes = thing.image_axes
+    spatial = "".join(axis for axis in axes if axis in "zyx")
+    sizes = " x ".join(f"{size:.4g}" for size in geometry.spacing(spatial))
+    lines = {
+        "Format": input_format(source).name,
+        "Holds": "k-space" if is_scan else "an image",
+        "Data": f"{thing.data.dtype} {thing.data.shape}, axes {thing.axes or axes}",
+        "Voxels": f"{sizes} {geometry.unit or '(no unit)'} along {spatial}",
+        "Directions": ", ".join(Upright(axes, geometry).directions) or "unknown",
+    }
+    if isinstance(thing, cs.Scan):
+        lines["Image"] = f"{thing.image_shape}, axes {axes}, encoded along {thing.encoded}"
+        lines["Sampling"] = thing.summary
+    if thing.guesses:
+        flags = " ".join(f"--{name} {value}" for name, value in thing.guesses.items())
+        lines["Guessed"] = f"{flags} (the file does not say; pass these to confirm or correct)"
+    print("\n".join(f"{name + ':':12}{text}" for name, text in lines.items()))
+
+
 def simulate(
     source: Path,
     output: Path,
@@ -42,15 +68,13 @@ def simulate(
     **options: Any,
 ) -> None:
     """Write a simulated scan of an image."""
-    check_output(output, overwrite=overwrite, is_scan=True)
+    check_output(output, cs.Scan, overwrite=overwrite)
     if save_mask:
-        check_output(save_mask, overwrite=overwrite)
+        check_output(save_mask, cs.Volume, overwrite=overwrite)
         if save_mask.resolve() == output.resolve():
             raise InputError("The scan and the mask need different file names.")
-    volume = cs.read(source)
-    if isinstance(volume, cs.Scan):
-        raise InputError(f"{source} is a scan already, not an image.")
-    scan = cs.simulate(volume, _read_mask(mask), **options)
+    volume = cs.read(source, **{name: options.pop(name, None) for name in SIMULATE_READING})
+    scan = cs.simulate(volume, read_array(mask) if mask else None, **options)
     cs.write(output, scan, overwrite=overwrite)
     if save_mask:
         cs.write(save_mask, scan.mask_volume, overwrite=overwrite)
@@ -60,16 +84,17 @@ def simulate(
 def reconstruct(
     source: Path,
     output: Path,
-    mask: Path | None,
+    like: Path | None,
     picture: Path | None,
     overwrite: bool,
     **options: Any,
 ) -> None:
     """Write the reconstruction of a scan."""
     _check_outputs(output, picture, overwrite)
-    description = {name: options.pop(name, None) for name, _ in ScanOptions.declared()}
-    scan = cs.as_scan(cs.read(source), mask=_read_mask(mask), **description)
-    _solve(scan, output, picture, overwrite, **options)
+    reading, earlier = read_settings(like) if like else ({}, {})
+    options = reading | earlier | options
+    scan = cs.read(source, **{name: options.pop(name, None) for name, _ in ReadOptions.declared()})
+    _solve(cs.as_scan(scan), output, picture, overwrite, **options)
 
 
 def _solve(
@@ -84,37 +109,41 @@ def _solve(
 ) -> None:
     result = cs.reconstruct(scan, progress=not quiet, **options)
     cs.write(output, result, magnitude=magnitude, overwrite=overwrite)
+    images = (
+        {"Zero-filled": scan.zero_filled(), "Reconstruction": result.image}
+        if picture or (not quiet and scan.reference is not None)
+        else {}
+    )
+    scores = (
+        {}
+        if scan.reference is None
+        else {n: str(cs.quality(i, scan.reference)) for n, i in images.items()}
+    )
     if picture:
-        from napari_cosparse.acquisition.upright import Upright
-        from napari_cosparse.evaluation.figure import comparison_figure
+        from napari_cosparse.evaluation.figure import comparison_figure, middle_plane
 
-        images = {"Zero-filled": scan.zero_filled(), "Reconstruction": result.image}
         upright = Upright(result.axes, result.geometry)
-        figure = comparison_figure(images, scan.reference, upright, scan.encoded[-2:], scan.summary)
+        shown = {
+            f"{name}\n{scores.get(name, '')}".strip(): upright.show(i) for name, i in images.items()
+        }
+        reference = None if scan.reference is None else upright.show(scan.reference)
+        plane = middle_plane(upright, upright.show(result.image).shape, scan.encoded[-2:])
         with staged(picture, overwrite=overwrite) as scratch:
-            figure.savefig(scratch)
+            comparison_figure(shown, reference, plane, scan.summary).savefig(scratch)
     if quiet:
         return
     print(scan.summary, result.summary, sep="\n")
-    if scan.reference is not None:
-        print(f"Zero-filled:    {cs.quality(scan.zero_filled(), scan.reference)}")
-        print(f"Reconstruction: {cs.quality(result.image, scan.reference)}")
+    for name, score in scores.items():
+        print(f"{name + ':':16}{score}")
     print("Wrote", " and ".join(str(path) for path in (output, picture) if path))
 
 
 def _check_outputs(image: Path, picture: Path | None, overwrite: bool) -> None:
-    check_output(image, overwrite=overwrite)
+    check_output(image, cs.Result, overwrite=overwrite)
     if picture:
         check_writable(picture, overwrite=overwrite)
         if picture.suffix.lower() not in PICTURE_SUFFIXES:
             raise InputError(f"The picture's name must end in {', '.join(PICTURE_SUFFIXES)}.")
-
-
-def _read_mask(path: Path | None) -> Any:
-    if path is None:
-        return None
-    thing = cs.read(path)
-    return thing.mask if isinstance(thing, cs.Scan) else thing.data
 
 
 def _has_display() -> bool:

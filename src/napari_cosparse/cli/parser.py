@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from napari_cosparse.errors import InputError
-from napari_cosparse.options import Options, ReconstructOptions, ScanOptions, SimulateOptions
+from napari_cosparse.options import Options, ReadOptions, ReconstructOptions, SimulateOptions
+
+SIMULATE_READING = ("variable", "axes", "holds")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -55,13 +57,25 @@ def build_parser() -> ArgumentParser:
     view = command("view", "Open files in napari, with the docks.", writes=False)
     view.add_argument("files", nargs="*", type=Path, help="Images, masks or scans.")
 
-    simulate = command("simulate", "Undersample a finished image's k-space: a simulated scan.")
-    _add_files(simulate, "An image.", "The scan to write, as .npz.")
+    info = command("info", "Say how a file is read, and what had to be guessed.", writes=False)
+    info.add_argument("source", type=Path, metavar="INPUT", help="An image or a scan.")
+    _add_options(info, "reading the file", ReadOptions)
+
+    simulate = command("simulate", "Undersample an image's k-space, or a fully sampled scan.")
+    _add_files(simulate, "An image or a fully sampled scan.", "The scan to write, as .npz or .cfl.")
+    simulate.add_argument("--mask", type=Path, metavar="FILE", help="Use this mask.")
     simulate.add_argument("--save-mask", type=Path, metavar="FILE", help="Also write the mask.")
+    _add_options(simulate, "reading the file", ReadOptions, only=SIMULATE_READING)
     _add_options(simulate, "mask and simulation", SimulateOptions)
 
     reconstruct = command("reconstruct", "Recover an image from undersampled k-space.")
-    _add_files(reconstruct, "A scan, or complex k-space.", "The image to write.")
+    _add_files(reconstruct, "A file with k-space.", "The image to write.")
+    reconstruct.add_argument(
+        "--like",
+        type=Path,
+        metavar="RESULT",
+        help="Take the settings of an earlier result, or of its .cosparse.json.",
+    )
     reconstruct.add_argument(
         "--picture", type=Path, metavar="FILE", help="Also draw a comparison, as PNG, PDF or SVG."
     )
@@ -71,7 +85,7 @@ def build_parser() -> ArgumentParser:
         help="Drop a complex image's phase. By default NIfTI and TIFF files get magnitudes.",
     )
     reconstruct.add_argument("-q", "--quiet", action="store_true", help="Print only errors.")
-    _add_options(reconstruct, "describing plain k-space", ScanOptions)
+    _add_options(reconstruct, "reading the file", ReadOptions)
     _add_options(reconstruct, "reconstruction", ReconstructOptions)
     return parser
 
@@ -79,19 +93,20 @@ def build_parser() -> ArgumentParser:
 def _add_files(parser: ArgumentParser, source: str, output: str) -> None:
     parser.add_argument("source", type=Path, metavar="INPUT", help=source)
     parser.add_argument("-o", "--output", type=Path, required=True, help=output)
-    parser.add_argument(
-        "--mask", type=Path, metavar="FILE", help="A mask: nonzero where k-space is sampled."
-    )
 
 
-def _add_options(parser: ArgumentParser, title: str, options: type[Options]) -> None:
+def _add_options(
+    parser: ArgumentParser, title: str, options: type[Options], only: Sequence[str] = ()
+) -> None:
     group = parser.add_argument_group(title)
     for name, option in options.declared():
+        if only and name not in only:
+            continue
         details: dict[str, Any] = {"action": BooleanOptionalAction}
         if option.kind is not bool:
             details = {"type": option.kind, "choices": option.choices or None}
-        if option.kind in (int, float):
-            details["metavar"] = "N"
+        if option.kind in (int, float, Path):
+            details["metavar"] = "FILE" if option.kind is Path else "N"
         if option.several:
             details["nargs"] = "+"
         text = option.help + ("" if option.default is None else f" (default: {option.default})")

@@ -1,55 +1,66 @@
 """A picture of images side by side, with their errors where there is a reference."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from napari_cosparse.acquisition.upright import Upright
-from napari_cosparse.evaluation.metrics import Array, error_map, quality
+from napari_cosparse.acquisition.upright import DIRECTIONS, Upright
+from napari_cosparse.evaluation.metrics import ERROR_RANGE, Array, error_map
 
 PANEL_INCHES = 3.2
-ERROR_RANGE = 0.2  # of the peak
+
+
+class Plane(NamedTuple):
+    """One slice of upright images: its index, its pixels' height over width, its columns' name."""
+
+    index_: tuple[int | slice, ...]
+    aspect: float
+    columns: str
+
+
+def middle_plane(upright: Upright, shape: tuple[int, ...], axes: str) -> Plane:
+    """The middle slice that spans two of a file's axes, in upright images of that shape."""
+    rows, columns = (axis for axis in upright.shown_axes if axis in axes)
+    sizes = zip(upright.shown_axes, shape, strict=True)
+    index = tuple(slice(None) if axis in axes else size // 2 for axis, size in sizes)
+    height, width = upright.geometry.spacing(rows + columns)
+    return Plane(index, height / width, upright.label(columns))
 
 
 def comparison_figure(
-    images: Mapping[str, Array], reference: Array | None, upright: Upright, plane: str, title: str
+    images: Mapping[str, Array],
+    reference: Array | None,
+    plane: Plane,
+    title: str,
+    limits: tuple[float, float] | None = None,
 ) -> Figure:
-    """Draw the middle slice that spans the two axes of ``plane``, on one grey scale."""
-    rows, columns = (axis for axis in upright.shown_axes if axis in plane)
-    row_size, column_size = upright.geometry.spacing(rows + columns)
-
-    def middle(array: Array) -> Array:
-        shown = upright.show(array)
-        sizes = zip(upright.shown_axes, shown.shape, strict=True)
-        return np.asarray(
-            np.abs(shown[tuple(slice(None) if a in plane else n // 2 for a, n in sizes)])
-        )
-
-    panels = dict(images) if reference is None else {"Reference": reference, **images}
-    first = middle(next(iter(panels.values())))
-    peak = float(np.percentile(first, 99.8)) or 1.0
-    aspect = np.clip(first.shape[0] * row_size / (first.shape[1] * column_size), 0.4, 2)
+    """Draw one plane of upright images, under their captions, on one grey scale."""
+    panels = [*images.items()] if reference is None else [("Reference", reference), *images.items()]
+    first = np.abs(panels[0][1][plane.index_])
+    black, white = limits or (0, float(np.percentile(first, 99.8)) or 1.0)
     lines = 1 if reference is None else 2
-    size = PANEL_INCHES * len(panels), PANEL_INCHES * aspect * lines + 0.9
-    figure = Figure(figsize=size, dpi=150, layout="constrained")
-    figure.suptitle(title, fontsize=10, parse_math=False)
+    height = PANEL_INCHES * np.clip(plane.aspect * first.shape[0] / first.shape[1], 0.4, 2)
+    figure = Figure(
+        figsize=(PANEL_INCHES * len(panels), height * lines + 1), dpi=200, layout="constrained"
+    )
+    figure.suptitle(title.replace("$", r"\$"), fontsize=9, wrap=True)
     grid = figure.subplots(lines, len(panels), squeeze=False)
-    style = {"vmin": 0, "aspect": row_size / column_size, "interpolation": "nearest"}
+    style = {"aspect": plane.aspect, "interpolation": "nearest"}
 
-    for column, (name, image) in zip(grid.T, panels.items(), strict=True):
-        column[0].imshow(middle(image), cmap="gray", vmax=peak, **style)
-        if reference is not None and name in images:
-            name += f"\n{quality(image, reference)}"
-            errors = middle(error_map(image, reference)) / peak
-            heat = column[1].imshow(errors, cmap="inferno", vmax=ERROR_RANGE, **style)
-        column[0].set_title(name, fontsize=9, parse_math=False)
+    for column, (caption, image) in zip(grid.T, panels, strict=True):
+        column[0].imshow(np.abs(image[plane.index_]), cmap="gray", vmin=black, vmax=white, **style)
+        column[0].set_title(caption, fontsize=9, parse_math=False)
+        if reference is not None and image is not reference:
+            errors = error_map(image[plane.index_], reference[plane.index_]) / white
+            heat = column[1].imshow(errors, cmap="inferno", vmin=0, vmax=ERROR_RANGE, **style)
         for panel in column:
             panel.set_axis_off()
     if reference is not None:
         bar = grid[1, 0].inset_axes((0.85, 0.05, 0.05, 0.9))
         figure.colorbar(heat, cax=bar, label="Error, as a share of white", location="left")
-    for x, mark in zip((0.04, 0.96), upright.label(columns).split("-"), strict=False):
-        if upright.geometry.space:
+    if plane.columns in DIRECTIONS:
+        for x, mark in zip((0.04, 0.96), plane.columns.split("-"), strict=True):
             grid[0, 0].text(x, 0.5, mark, color="gold", ha="center", transform=grid[0, 0].transAxes)
     return figure

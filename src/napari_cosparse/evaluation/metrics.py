@@ -14,21 +14,26 @@ from napari_cosparse.kernels.runtime import in_parallel
 
 Array = NDArray[Any]
 SSIM_WINDOW = 7
+ERROR_RANGE = 0.2  # the share of an image's white at which its error map saturates
 
 
 class Quality(NamedTuple):
-    """Peak signal-to-noise ratio in decibels, and mean structural similarity."""
+    """PSNR in decibels, mean structural similarity, and the error's norm over the reference's."""
 
     psnr: float
     ssim: float
+    nrmse: float
 
     def __str__(self) -> str:
         return f"PSNR {self.psnr:.2f} dB, SSIM {self.ssim:.3f}"
 
 
-def quality(image: Array, reference: Array) -> Quality:
-    """Score an image against the true one."""
-    return Quality(psnr(error_map(image, reference), reference), ssim(image, reference))
+def quality(image: Array, reference: Array, peak: float | None = None) -> Quality:
+    """Score an image against the true one; for a part of one, give the whole one's peak."""
+    errors, peak = error_map(image, reference), peak or peak_of(reference)
+    energy = _mean_square(np.abs(reference), peak)
+    nrmse = math.sqrt(_mean_square(errors, peak) / energy) if energy else math.nan
+    return Quality(psnr(errors, peak), _ssim(image, reference, peak), nrmse)
 
 
 def error_map(image: Array, reference: Array) -> Array:
@@ -37,20 +42,29 @@ def error_map(image: Array, reference: Array) -> Array:
         raise InputError(f"The image has shape {image.shape}, the reference {reference.shape}.")
     if np.iscomplexobj(image) != np.iscomplexobj(reference):
         image, reference = np.abs(image), np.abs(reference)
-    return np.abs(np.subtract(image, reference, dtype=np.result_type(image, 1.0, "f")))
+    return np.abs(np.subtract(image, reference, dtype=np.result_type(image, reference, "f")))
 
 
-def psnr(errors: Array, reference: Array) -> float:
+def psnr(errors: Array, peak: float) -> float:
     """The peak over the root mean square of an error map, in decibels."""
-    mean_square = float(np.mean(np.square(errors / _peak(reference))))
+    mean_square = _mean_square(errors, peak)
     return -10 * math.log10(mean_square) if mean_square else math.inf
 
 
-def ssim(image: Array, reference: Array) -> float:
+def peak_of(reference: Array) -> float:
+    """The largest magnitude, or 1 for a black image."""
+    return float(np.abs(reference).max()) or 1.0
+
+
+def _mean_square(values: Array, peak: float) -> float:
+    return float(np.mean(np.square(values / peak)))
+
+
+def _ssim(image: Array, reference: Array, peak: float) -> float:
     """The structural similarity of magnitudes, in 7 x 7 windows within each plane."""
     from skimage.metrics import structural_similarity
 
-    plane, peak = reference.shape[-2:], _peak(reference)
+    plane = reference.shape[-2:]
     if min(plane) < SSIM_WINDOW:
         return math.nan
 
@@ -60,7 +74,3 @@ def ssim(image: Array, reference: Array) -> float:
 
     pairs = zip(image.reshape(-1, *plane), reference.reshape(-1, *plane), strict=True)
     return float(np.mean(in_parallel(compare, list(pairs))))
-
-
-def _peak(reference: Array) -> float:
-    return float(np.abs(reference).max()) or 1.0

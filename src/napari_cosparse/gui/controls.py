@@ -1,14 +1,16 @@
 """magicgui controls, made from the declarations in ``options``."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 from magicgui import widgets
 from qtpy.QtCore import Qt
-from qtpy.QtWidgets import QComboBox, QHBoxLayout, QLabel, QWidget
+from qtpy.QtWidgets import QComboBox, QFileDialog, QHBoxLayout, QLabel, QWidget
 from superqt import QCollapsible
 
 from napari_cosparse.errors import InputError
+from napari_cosparse.gui.tasks import sentence
 from napari_cosparse.options import Option, Options
 
 AUTOMATIC = "automatic"
@@ -41,6 +43,18 @@ class OptionControls:
         """The settings as keywords."""
         return {name: value_of(c, self._declared[name]) for name, c in self.controls.items()}
 
+    def show(self, values: Mapping[str, Any]) -> None:
+        """Set the controls to these values, and the others to their defaults."""
+        for name, each in self.controls.items():
+            value = values.get(name, self._declared[name].default)
+            if isinstance(each, widgets.ComboBox):
+                each.value = AUTOMATIC if value is None else value
+            elif isinstance(each, widgets.CheckBox):
+                each.value = value
+            else:
+                words = value if isinstance(value, list | tuple) else [value]
+                each.value = "" if value is None else " ".join(map(str, words))
+
 
 def control(name: str, option: Option) -> Any:
     """The control for one setting. Typed numbers may be left empty, for automatic."""
@@ -58,6 +72,10 @@ def control(name: str, option: Option) -> Any:
         return widgets.ComboBox(choices=choices, value=option.default or AUTOMATIC, **common)
     if option.kind is bool:
         return widgets.CheckBox(value=option.default, **common)
+    if option.kind is Path:
+        chooser = widgets.FileEdit(**common)
+        chooser.native.setToolTip(option.help)
+        return chooser
     box = widgets.LineEdit(**common)
     box.native.setPlaceholderText(AUTOMATIC if option.default is None else str(option.default))
     return box
@@ -65,6 +83,8 @@ def control(name: str, option: Option) -> Any:
 
 def value_of(source: Any, option: Option) -> Any:
     """The value that a control from :func:`control` stands for."""
+    if isinstance(source, widgets.FileEdit):
+        return None if source.value == Path() else source.value
     if not isinstance(source, widgets.LineEdit):
         return None if source.value == AUTOMATIC else source.value
     words = source.value.replace(",", " ").split() if option.several else source.value.split()
@@ -83,6 +103,28 @@ def button(text: str, tip: str, action: Callable[[], object]) -> Any:
     return made
 
 
+def file_button(
+    status: StatusLine,
+    text: str,
+    tip: str,
+    kinds: str,
+    action: Callable[[Path], None],
+    save_as: str | None = None,
+) -> Any:
+    """A button that asks for a file to open, or to save under a suggested name, and acts on it."""
+
+    def ask() -> None:
+        dialog = QFileDialog.getSaveFileName if save_as else QFileDialog.getOpenFileName
+        if name := dialog(status, tip, save_as or "", kinds)[0]:
+            try:
+                action(Path(name))
+                status.setText(f"{'Wrote' if save_as else 'Read'} {name}")
+            except Exception as error:
+                status.setText(sentence(error))
+
+    return button(text, tip, ask)
+
+
 def row(controls: Iterable[Any]) -> QHBoxLayout:
     """Controls side by side."""
     layout = QHBoxLayout()
@@ -93,15 +135,18 @@ def row(controls: Iterable[Any]) -> QHBoxLayout:
 
 def form(controls: Iterable[Any]) -> Any:
     """Labelled controls, one under the other."""
-    container: Any = widgets.Container()
-    container.extend(controls)  # unlike the constructor, this lines the labels up
+    container: Any = widgets.Container(widgets=list(controls))
+    labels = container.native.findChildren(QLabel)
+    width = max((label.sizeHint().width() for label in labels), default=0)
+    for label in labels:
+        label.setMinimumWidth(width)
     container.margins = (0, 0, 0, 0)
     for box in container.native.findChildren(QComboBox):  # long names must not widen the dock
         box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     return container
 
 
-def folded(title: str, tip: str, content: QWidget) -> QWidget:
+def folded(title: str, tip: str, content: QWidget) -> Any:
     """A section that opens on a click."""
     section = QCollapsible(title)
     section.setDuration(0)

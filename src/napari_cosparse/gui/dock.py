@@ -35,7 +35,7 @@ class Dock(QScrollArea):
         self._subscriptions.append((event, listener))
 
     def layer_list(
-        self, label: str, tip: str, accepts: Callable[[Any], bool], first: str | None = None
+        self, label: str, tip: str, accepts: Callable[[Any], object], first: str | None = None
     ) -> Any:
         """A choice among the viewer's layers, newest first, after an entry ``first`` for none."""
 

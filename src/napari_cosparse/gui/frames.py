@@ -5,13 +5,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from napari_cosparse.acquisition.upright import Upright
-from napari_cosparse.evaluation.metrics import error_map, psnr
+from napari_cosparse.evaluation.metrics import ERROR_RANGE, error_map, peak_of, psnr
 from napari_cosparse.gui.layers import Array, LayerData, Origin, image_layer
 from napari_cosparse.model.operator import SeparableOperator
 from napari_cosparse.recovery.steps import Step
 
 PREPARATION_SHARE = 0.08  # of a job's time, at most
-ERROR_RANGE = 0.2  # of the reference's white
 
 
 class Frame(NamedTuple):
@@ -48,11 +47,11 @@ class Recorder:
         if step is None or (self.frame and self.frame.step is step):
             return
         started = time.perf_counter()
-        origin = Origin(Upright(step.axes, step.geometry))
+        origin = Origin(Upright(step.output.axes, step.output.geometry))
         layers = {"image": image_layer(step.image, origin, self._name)}
         if reference is not None:
             errors = error_map(step.image, reference)
-            self._psnrs[step.iteration] = psnr(errors, reference)
+            self._psnrs[step.iteration] = psnr(errors, peak_of(reference))
             white = layers["image"].settings["contrast_limits"][1]
             layers["error"] = image_layer(
                 errors,

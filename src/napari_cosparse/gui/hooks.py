@@ -1,23 +1,44 @@
 """The reader, writer and samples that napari.yaml names."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import napari_cosparse as cs
-from napari_cosparse.gui.layers import KEY, LayerData, scan_layers, to_volume, volume_layer
+from napari_cosparse.gui.layers import KEY, File, LayerData, scan_layers, to_volume, volume_layer
+from napari_cosparse.io.files import DICOM
 from napari_cosparse.io.record import stem
 
 
 def get_reader(path: str | list[str]) -> Callable[[str], list[LayerData]] | None:
-    """Read single files; stacking several is napari's own business."""
-    return read_layers if isinstance(path, str) else None
+    """Read single files and DICOM folders; stacking several files is napari's own business."""
+    if not isinstance(path, str):
+        return None
+    is_other_folder = Path(path).is_dir() and not any(
+        map(DICOM.load().is_dicom, Path(path).iterdir())
+    )
+    return None if is_other_folder else read_layers
+
+
+def read_layers(path: str, **options: Any) -> list[LayerData]:
+    """The layers that show a file."""
+    thing = cs.read(path, **options)
+    layers = _layers(thing, stem(Path(path)))
+    for layer in layers:
+        metadata = layer.settings["metadata"]
+        metadata[KEY] = replace(metadata[KEY], file=File(Path(path), options, thing.guesses))
+    return layers
 
 
 def write_layer(path: str, data: Any, settings: dict[str, Any]) -> list[str]:
     """Save a layer on its source's grid. As .npz, a zero-filled layer saves its whole scan."""
-    scan = getattr(settings["metadata"].get(KEY), "scan", None)
-    thing = scan if scan and path.lower().endswith(".npz") else to_volume(data, settings)
+    origin = settings["metadata"].get(KEY)
+    thing: Any = getattr(origin, "scan", None)
+    if thing is None or not path.lower().endswith(".npz"):
+        thing = to_volume(data, settings)
+        if result := getattr(origin, "result", None):
+            thing = replace(result, image=thing.data, geometry=thing.geometry)
     cs.write(path, thing, overwrite=True)  # napari's dialog has asked
     return [path]
 
@@ -37,15 +58,13 @@ def epi() -> list[LayerData]:
     return _layers(cs.samples.epi(), "epi")
 
 
-def read_layers(path: str) -> list[LayerData]:
-    """The layers that show a file."""
-    return _layers(cs.read(path), stem(Path(path)))
-
-
 def _layers(thing: cs.Scan | cs.Volume, name: str) -> list[LayerData]:
     if isinstance(thing, cs.Volume):
         return [volume_layer(thing, name)]
     layers = list(scan_layers(thing, name).values())
+    for under in layers[:-1]:
+        under.settings["visible"] = False
     if thing.reference is not None:
-        layers.insert(0, volume_layer(cs.Volume(thing.reference, thing.axes, thing.geometry), name))
+        reference = cs.Volume(thing.reference, thing.image_axes, thing.geometry)
+        layers.insert(0, volume_layer(reference, name))
     return layers

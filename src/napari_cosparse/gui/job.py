@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from qtpy.QtCore import QEventLoop, QObject, QTimer, Signal
@@ -10,6 +11,7 @@ from qtpy.QtCore import QEventLoop, QObject, QTimer, Signal
 from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.evaluation.metrics import quality
 from napari_cosparse.gui.frames import Frame, Recorder
+from napari_cosparse.gui.layers import KEY
 from napari_cosparse.gui.outputs import Outputs, bring_forward
 from napari_cosparse.gui.tasks import POLL_INTERVAL, Task, Turns, in_thread, sentence
 from napari_cosparse.recovery.steps import Result, Step
@@ -137,6 +139,8 @@ class Job(QObject):
                     break
                 yield POLL_INTERVAL
             self.result, self.message = self._outcome.result()
+            if (layer := self.outputs.get("image")) is not None:  # saving it records the settings
+                layer.metadata[KEY] = replace(layer.metadata[KEY], result=self.result)
         except Exception as error:
             self.abandon()
             self.message = sentence(error)

@@ -6,6 +6,7 @@ values travels in their metadata, so a job in a dock sees exactly what a script 
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.acquisition.upright import Upright
 from napari_cosparse.acquisition.volume import Geometry, Volume
 from napari_cosparse.errors import InputError
+from napari_cosparse.recovery.steps import Result
 
 Array = NDArray[Any]
 KEY = "cosparse"
@@ -33,6 +35,14 @@ class LayerData(NamedTuple):
     kind: str
 
 
+class File(NamedTuple):
+    """The file that a layer was read from, with what settings, and what was guessed."""
+
+    path: Path
+    options: Mapping[str, Any]
+    guesses: Mapping[str, str]
+
+
 @dataclass(frozen=True, eq=False)
 class Origin:
     """Where a layer of ours came from."""
@@ -42,6 +52,8 @@ class Origin:
     scan: Scan | None = None  # the scan whose zero-filled image this is
     values: Array | None = None  # complex voxels, on the file's grid
     is_derived: bool = False  # only there to be looked at
+    result: Result | None = None
+    file: File | None = None
 
 
 def origin_of(layer: Any) -> Origin | None:
@@ -50,9 +62,10 @@ def origin_of(layer: Any) -> Origin | None:
     return origin if isinstance(origin, Origin) else None
 
 
-def placement_of(layer: Any) -> dict[str, Any]:
-    """The settings that put another layer exactly on this one."""
-    return {name: getattr(layer, name) for name in PLACEMENT}
+def placement_of(layer: Any, shape: tuple[int, ...] | None = None) -> dict[str, Any]:
+    """The settings that put another layer, of the same or the given shape, over this one."""
+    stretch = np.divide(layer.data.shape, shape or layer.data.shape)
+    return {name: getattr(layer, name) for name in PLACEMENT} | {"scale": layer.scale * stretch}
 
 
 def image_layer(array: Array, origin: Origin, name: str, **settings: Any) -> LayerData:
@@ -80,19 +93,36 @@ def volume_layer(volume: Volume, name: str) -> LayerData:
 
 def scan_layers(scan: Scan, name: str) -> dict[str, LayerData]:
     """A scan's log k-space, mask and zero-filled image. The last carries the scan."""
-    in_image = Origin(Upright(scan.axes, scan.geometry), is_derived=True)
+    in_image = Origin(Upright(scan.image_axes, scan.geometry), is_derived=True)
     in_kspace = replace(in_image, frequencies=scan.encoded)
-    spectrum = log_spectrum(scan.data)
-    kind = "simulated" if scan.simulated else "measured"
-    return {
-        "k-space": image_layer(
-            spectrum, in_kspace, f"{name} log k-space", colormap="magma", contrast_limits=(0, 1)
-        ),
-        "mask": mask_layer(scan.mask, in_kspace, f"{name} mask"),
-        "zero-filled": image_layer(
-            scan.zero_filled(), replace(in_image, scan=scan), f"{name} zero-filled ({kind})"
-        ),
+    name_of_image = f"{name} zero-filled ({'simulated' if scan.simulated else 'measured'})"
+    zero_filled = image_layer(scan.zero_filled(), replace(in_image, scan=scan), name_of_image)
+    spectrum = log_spectrum(scan.on_grid(np.abs(scan.coil_data).max(axis=0)))
+    look = {"colormap": "magma", "contrast_limits": (0, 1)}
+    layers = {
+        "k-space": image_layer(spectrum, in_kspace, f"{name} log k-space", **look),
+        "mask": mask_layer(scan.on_grid(scan.mask), in_kspace, f"{name} mask"),
     }
+    for layer in layers.values():  # an oversampled grid covers the same area as the image
+        layer.settings["scale"] *= np.divide(zero_filled.data.shape, layer.data.shape)
+    return layers | {"zero-filled": zero_filled}
+
+
+def scan_of(layer: Any) -> Scan | None:
+    """The scan that a zero-filled layer carries."""
+    origin = None if layer is None else origin_of(layer)
+    return origin.scan if origin else None
+
+
+def subject_of(layer: Any) -> str:
+    """The name that a scan's layers were named after."""
+    return layer.name.rpartition(" zero-filled")[0] or layer.name
+
+
+def result_name(layer: Any, method: str) -> str:
+    """A name for the reconstruction of a layer's scan."""
+    scan = scan_of(layer)
+    return f"{subject_of(layer)} {method}" + (f" {scan.sampling.acceleration:.1f}x" if scan else "")
 
 
 def log_spectrum(kspace: Array) -> Array:
@@ -101,12 +131,10 @@ def log_spectrum(kspace: Array) -> Array:
     return np.log(magnitude * (1e4 / (float(magnitude.max()) or 1)) + 1) / 7
 
 
-def index_in_view(viewer: Any, layer: Any, upright: Upright) -> list[int]:
-    """The voxel of a layer that the viewer's sliders point at, on its file's grid."""
-    last = np.subtract(layer.data.shape, 1)
-    return upright.file_index(
-        np.rint(layer.world_to_data(viewer.dims.point)).clip(0, last), last + 1
-    )
+def index_in_view(viewer: Any, layer: Any) -> list[int]:
+    """The voxel of a layer that the viewer's sliders point at."""
+    nearest = np.rint(layer.world_to_data(viewer.dims.point)).astype(int)
+    return nearest.clip(0, np.subtract(layer.data.shape, 1)).tolist()
 
 
 def contrast_limits(array: Array) -> tuple[float, float]:
@@ -142,7 +170,7 @@ def _layer(array: Array, origin: Origin, kind: str, **settings: Any) -> LayerDat
     upright = origin.upright
     length = upright.geometry.unit or "pixel"
     placement = {
-        "scale": upright.spacing,
+        "scale": np.array(upright.spacing),
         "axis_labels": upright.labels,
         "units": tuple(length if axis in "zyx" else "pixel" for axis in upright.shown_axes),
         "metadata": {KEY: origin},

@@ -5,6 +5,7 @@ from typing import Any
 from magicgui import widgets
 from psygnal import Signal
 
+from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.acquisition.upright import VIEWS, Upright
 from napari_cosparse.gui.controls import control, value_of
 from napari_cosparse.options import DEFAULT_ACCELERATION, RADIAL_PATTERNS, SimulateOptions
@@ -20,7 +21,9 @@ class MaskControls:
 
     def __init__(self) -> None:
         def slider(kind: Any, name: str, **settings: Any) -> Any:
-            return kind(label=name.capitalize(), tooltip=DECLARED[name].help, **settings)
+            made = kind(label=name.capitalize(), tooltip=DECLARED[name].help, **settings)
+            made.native.setToolTip(made.tooltip)  # for its number box too
+            return made
 
         self.pattern = control("pattern", DECLARED["pattern"])
         self.ask_by = widgets.ComboBox(
@@ -42,21 +45,26 @@ class MaskControls:
         self.counts = control("spokes", DECLARED["spokes"])
         self.counts.label = "Spokes by slice"
         self.counts.native.setPlaceholderText("such as 25, 19, 17, 23, 21")
+        self.coils = slider(widgets.SpinBox, "coils", value=1, min=1, max=DECLARED["coils"].most)
+        self.phase = control("phase", DECLARED["phase"])
+        self.true_radial = control("true_radial", DECLARED["true_radial"])
         self.seed = control("seed", DECLARED["seed"])
 
         self.everyday = [self.pattern, self.ask_by, self.spokes, self.acceleration]
         self.everyday += [self.encoded, self.noise, self.real]
-        self.advanced = [self.counts, self.seed]
-        self._is_painted = False
+        self.advanced = [self.coils, self.phase, self.true_radial, self.counts, self.seed]
+        self._is_painted = self._is_complex = False
         for each in self.everyday + self.advanced:
             each.changed.connect(self._on_change)
         self._enable()
 
-    def suit(self, upright: Upright, *, is_complex: bool) -> None:
-        """Offer what an image with these axes allows."""
+    def suit(self, upright: Upright, scan: Scan | None, *, is_complex: bool) -> None:
+        """Offer what an image with these axes, or a measured scan, allows."""
         views = {direction: view for view, direction in VIEWS.items()}
         choices = [("in the plane of y and x", "yx")]
-        if "z" in upright.axes:
+        if scan is not None:
+            choices = [("as scanned", scan.encoded)]
+        elif "z" in upright.axes:
             names = {
                 a: f"along {a} ({views[upright.label(a)]})"
                 if upright.geometry.space
@@ -68,7 +76,10 @@ class MaskControls:
         with self.changed.blocked():
             self.encoded.choices = []  # magicgui would keep the old order
             self.encoded.choices = choices
-            self.real.enabled = self.real.value = not is_complex
+            self._is_complex = is_complex or scan is not None
+            self.real.value = not self._is_complex
+            self.coils.enabled = self.phase.enabled = scan is None
+        self._enable()
 
     def use_painted_mask(self, is_painted: bool) -> None:
         """Grey out what a painted mask has no use for."""
@@ -80,11 +91,14 @@ class MaskControls:
         values = {
             "encoded": self.encoded.value if self.encoded.enabled else "zyx",
             "noise": self.noise.value,
-            "real": self.real.value,
+            "real": self.real.value and self.real.enabled,
+            "coils": self.coils.value if self.coils.enabled else 1,
+            "phase": self.phase.value and self.phase.enabled,
+            "true_radial": self.true_radial.value and self.true_radial.enabled,
             "seed": value_of(self.seed, DECLARED["seed"]),
         }
         if not self._is_painted:
-            values["pattern"] = self.pattern.value
+            values["pattern"] = self.pattern.value if self.pattern.enabled else "radial"
             if self.acceleration.enabled:
                 values["acceleration"] = self.acceleration.value
             else:
@@ -97,9 +111,11 @@ class MaskControls:
         self.changed.emit()
 
     def _enable(self) -> None:
-        generated = self.pattern.enabled = not self._is_painted
-        is_3d = generated and self.pattern.value == "radial-3d"
-        self.ask_by.enabled = generated and self.pattern.value in RADIAL_PATTERNS
+        generated = self.true_radial.enabled = not self._is_painted
+        on_grid = self.pattern.enabled = generated and not self.true_radial.value
+        is_3d = on_grid and self.pattern.value == "radial-3d"
+        self.real.enabled = not (self._is_complex or self.phase.value or self.coils.value > 1)
+        self.ask_by.enabled = generated and (not on_grid or self.pattern.value in RADIAL_PATTERNS)
         by_spokes = self.counts.enabled = self.ask_by.enabled and self.ask_by.value == "spokes"
         self.spokes.enabled = by_spokes and not self.counts.value.strip()
         self.spokes.max = 10_000 if is_3d else 200

@@ -85,7 +85,9 @@ class Monitor(QWidget):
         self.bar.setValue(step.iteration)
         self.curves.show_history(frame.costs, frame.psnrs)
         if step.operator and frame.first_operator:
-            labels = list(map(Upright(step.axes, step.geometry).label, step.axes))
+            labels = list(
+                map(Upright(step.output.axes, step.output.geometry).label, step.output.axes)
+            )
             self.gallery.show_operator(step.operator, frame.first_operator, labels)
 
     def _refresh(self) -> None:

@@ -30,7 +30,7 @@ class Outputs:
         settings = new.settings | overrides
         layer, limits = self.get(role), settings.get("contrast_limits")
         if layer is None:
-            layer = getattr(self._viewer, f"add_{new.kind}")(new.data, **settings)
+            layer = add_layer(self._viewer, new, **overrides)
             self._layers[role] = layer
         else:
             layer.metadata.update(settings["metadata"])
@@ -55,6 +55,11 @@ class Outputs:
         """Take the role's layer out of the viewer."""
         if (layer := self.release(role)) is not None:
             self._viewer.layers.remove(layer)
+
+
+def add_layer(viewer: Any, new: LayerData, **overrides: Any) -> Any:
+    """Add a layer and give it."""
+    return getattr(viewer, f"add_{new.kind}")(new.data, **(new.settings | overrides))
 
 
 def bring_forward(viewer: Any, layer: Any) -> None:

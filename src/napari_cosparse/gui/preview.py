@@ -7,7 +7,7 @@ from magicgui import widgets
 from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.acquisition.upright import Upright
 from napari_cosparse.errors import InputError
-from napari_cosparse.evaluation.metrics import error_map, psnr
+from napari_cosparse.evaluation.metrics import error_map, peak_of, psnr
 from napari_cosparse.gui.controls import StatusLine
 from napari_cosparse.gui.dock import Dock
 from napari_cosparse.gui.layers import (
@@ -57,8 +57,8 @@ class Preview:
         origin = origin_of(layer) if self.switch.value and layer in self._viewer.layers else None
         if origin is None or origin.scan is None:
             return None
-        index = index_in_view(self._viewer, layer, origin.upright)
-        pairs = zip(origin.scan.axes, index, strict=True)
+        index = origin.upright.file_index(index_in_view(self._viewer, layer), layer.data.shape)
+        pairs = zip(origin.scan.image_axes, index, strict=True)
         return origin.scan, [None if axis in origin.scan.encoded else at for axis, at in pairs]
 
     def _update(self) -> Turns[None]:
@@ -75,7 +75,7 @@ class Preview:
             except Exception as error:
                 self.status.setText(sentence(error))
                 continue
-            if (now := self._wanted()) and now[0].data.shape == wanted[0].data.shape:
+            if (now := self._wanted()) and now[0].image_shape == wanted[0].image_shape:
                 place = {"translate": self._layer.data_to_world(corner)}
                 self.outputs.show("preview", contents, **(placement_of(self._layer) | place))
                 self.status.setText(text)
@@ -90,9 +90,10 @@ def _solve(scan: Scan, centre: list[int | None]) -> tuple[LayerData, list[int], 
     )
     slab = scan.part(region)
     image = reconstruct(slab, effort="fast").image
-    upright = Upright(scan.axes, scan.geometry)
+    upright = Upright(scan.image_axes, scan.geometry)
     text = ""
     if slab.reference is not None:
-        text = f"Preview: PSNR {psnr(error_map(image, slab.reference), slab.reference):.2f} dB"
+        score = psnr(error_map(image, slab.reference), peak_of(slab.reference))
+        text = f"Preview: PSNR {score:.2f} dB"
     layer = image_layer(image, Origin(upright, is_derived=True), "quick preview")
-    return layer, upright.shown_corner(region, scan.data.shape), text
+    return layer, upright.shown_corner(region, scan.image_shape), text

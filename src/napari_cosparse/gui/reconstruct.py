@@ -1,17 +1,30 @@
 """The Reconstruct dock."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from napari_cosparse.acquisition.scan import Scan
+from napari_cosparse.acquisition.upright import Upright
 from napari_cosparse.errors import InputError
-from napari_cosparse.gui.controls import OptionControls, button, folded, form
+from napari_cosparse.gui.controls import OptionControls, StatusLine, button, folded, form, row
 from napari_cosparse.gui.dock import Dock, open_dock
 from napari_cosparse.gui.job import Job
-from napari_cosparse.gui.layers import origin_of, placement_of
+from napari_cosparse.gui.layers import (
+    Origin,
+    image_layer,
+    origin_of,
+    placement_of,
+    result_name,
+    scan_of,
+    subject_of,
+)
 from napari_cosparse.gui.monitor import Monitor
-from napari_cosparse.gui.tasks import in_thread
+from napari_cosparse.gui.outputs import add_layer
+from napari_cosparse.gui.reading import ReadingPanel
+from napari_cosparse.gui.tasks import Task, Turns, awaited, in_thread, sentence
 from napari_cosparse.gui.views import ViewBar
 from napari_cosparse.options import ReconstructOptions
 from napari_cosparse.reconstruction import reconstruct
@@ -25,37 +38,42 @@ class ReconstructDock(Dock):
 
     def __init__(self, napari_viewer: Any) -> None:
         super().__init__(napari_viewer)
+        self.task = Task(self)
         self.source = self.layer_list(
-            "Scan",
-            "The zero-filled layer of the scan to reconstruct.",
-            lambda layer: getattr(origin_of(layer), "scan", None) is not None,
+            "Scan", "The zero-filled layer of the scan to reconstruct.", scan_of
         )
+        self.about = StatusLine(lines=1)
         self.options = OptionControls(ReconstructOptions)
-        self.undersample = button(
-            "Undersample…",
-            "Open the dock that simulates a scan from an image.",
-            lambda: open_dock(self.viewer, "Undersample"),
-        )
         self.run = button("Run", "Reconstruct the scan into a new layer.", self._run)
         self.monitor = Monitor(self.viewer)
         self.monitor.buttons.insertWidget(0, self.run.native)
-        self.views = ViewBar(
-            self,
-            {
-                "Original": self._original,
-                "Zero-filled": lambda: self.source.value,
-                **self.monitor.layers,
-            },
-        )
+        self.reading = ReadingPanel(self, self.monitor.status)
+        layers = {"Original": self._original, "Zero-filled": lambda: self.source.value}
+        self.views = ViewBar(self, layers | self.monitor.layers)
+        self.more = [
+            button("Phase", "Add the phase of the selected complex layer.", self._add_phase),
+            button(
+                "Coil maps",
+                "Add the scan's coil maps as a layer.",
+                lambda: self.task.start(self._add_maps()),
+            ),
+            button(
+                "Undersample…",
+                "Simulate a scan from an image.",
+                partial(open_dock, self.viewer, "Undersample"),
+            ),
+        ]
         self._forms = (
             form([self.source, *self.options.group(advanced=False)]),
             form(self.options.group(advanced=True)),
         )
         tip = "Settings from the thesis. Those left empty are chosen for you."
         self.column.addWidget(self._forms[0].native)
-        self.column.addWidget(self.undersample.native)
+        self.column.addWidget(self.about)
+        self.column.addWidget(self.reading.section)
         self.column.addWidget(self.monitor, 1)
         self.column.addWidget(self.views)
+        self.column.addLayout(row(self.more))
         self.column.addWidget(folded("Thesis parameters", tip, self._forms[1].native))
 
         self.source.changed.connect(self._on_source)
@@ -63,15 +81,28 @@ class ReconstructDock(Dock):
         self._on_source()
         in_thread(_load_kernels)
 
+    def reset_choices(self, event: Any = None) -> None:
+        """Also turn to a scan as soon as it appears."""
+        super().reset_choices()
+        if getattr(event, "type", "") == "inserted" and scan_of(event.value):
+            self.source.value = event.value
+
     def shut_down(self) -> None:
         """End the job too."""
         super().shut_down()
         self.monitor.abandon()
 
+    def _scan(self) -> Scan:
+        """The chosen scan. What was guessed about it is on show here, so it counts as confirmed."""
+        if (scan := scan_of(self.source.value)) is None:
+            raise InputError(NO_SCAN)
+        return replace(scan, guesses={}) if scan.guesses else scan
+
     def _on_source(self) -> None:
-        self.undersample.visible = self.source.value is None
-        if self.monitor.job is None:
-            self.monitor.status.setText(NO_SCAN if self.source.value is None else "Ready.")
+        scan = scan_of(self.source.value)
+        self.about.setText(scan.summary if scan else NO_SCAN)
+        if scan:
+            self.subscribe(self.source.value.events.data, self._on_source)
 
     def _enable(self) -> None:
         self.run.enabled = not self.monitor.is_busy
@@ -79,28 +110,42 @@ class ReconstructDock(Dock):
 
     def _original(self) -> Any:
         """The layer that the scan was simulated from, going by its name."""
-        name = self._subject() if self.source.value is not None else None
+        name = None if self.source.value is None else subject_of(self.source.value)
         return next((layer for layer in self.viewer.layers if layer.name == name), None)
 
-    def _subject(self) -> str:
-        return str(self.source.value.name.rpartition(" zero-filled")[0] or self.source.value.name)
-
     def _run(self) -> None:
-        layer = self.source.value
-        origin = None if layer is None else origin_of(layer)
         try:
-            if origin is None or origin.scan is None:
-                raise InputError(NO_SCAN)
-            options = self.options.values()
+            scan, options = self._scan(), self.options.values()
         except InputError as error:
             self.monitor.status.setText(str(error))
             return
-        scan = origin.scan
-        name = f"{self._subject()} {options['method']} {scan.sampling.acceleration:.1f}x"
-        work = partial(reconstruct, scan, **options)
+        layer, work = self.source.value, partial(reconstruct, scan, **options)
+        name = result_name(layer, options["method"])
         self.monitor.follow(Job(self.viewer, work, name, scan, placement_of(layer)))
+
+    def _add_phase(self) -> None:
+        layer = self.viewer.layers.selection.active
+        origin = None if layer is None else origin_of(layer)
+        if origin is None or origin.values is None:
+            self.monitor.status.setText("Select a layer with complex values, such as a result.")
+            return
+        look = {"colormap": "twilight_shifted", "contrast_limits": (-np.pi, np.pi)}
+        derived = Origin(origin.upright, is_derived=True)
+        phase = image_layer(np.angle(origin.values), derived, f"{layer.name} phase", **look)
+        add_layer(self.viewer, phase, **placement_of(layer))
+
+    def _add_maps(self) -> Turns[None]:
+        try:
+            scan, name = self._scan(), f"{subject_of(self.source.value)} coil maps"
+            maps = (yield from awaited(partial(reconstruct, scan, method="zero-filled"))).maps
+            if maps is None:
+                raise InputError("This scan has a single coil, so it has no coil maps.")
+            origin = Origin(Upright(maps.image_axes, maps.geometry), is_derived=True)
+            add_layer(self.viewer, image_layer(maps.data, origin, name, colormap="viridis"))
+        except Exception as error:
+            self.monitor.status.setText(sentence(error))
 
 
 def _load_kernels() -> None:
     """Compile or load the usual kernels now, so that Run shows its first frame at once."""
-    reconstruct(simulate(np.random.default_rng(0).random((4, 8, 8))), iterations=1)
+    reconstruct(simulate(np.random.default_rng(0).random((4, 8, 8))), taps=(3, 4, 4), iterations=1)

@@ -2,9 +2,7 @@
 
 from qtpy.QtWidgets import QHBoxLayout, QWidget
 
-from napari_cosparse.acquisition.scan import Scan
-from napari_cosparse.acquisition.upright import Upright
-from napari_cosparse.gui.layers import Array, log_spectrum
+from napari_cosparse.gui.layers import Array
 from napari_cosparse.gui.picture import Picture
 
 BLACK_TO_GOLD = ((0, 0, 0), (255, 215, 0))
@@ -16,24 +14,14 @@ class Thumbnails(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.mask_picture = Picture("The mask of the slice in view.", 160, BLACK_TO_GOLD)
-        self.kspace_picture = Picture("Its k-space, on a log scale.", 160, BLACK_TO_CREAM)
+        self.mask_picture = Picture("The mask of the slice in view.", 150, BLACK_TO_GOLD)
+        self.kspace_picture = Picture("Its k-space, on a log scale.", 150, BLACK_TO_CREAM)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.mask_picture)
         layout.addWidget(self.kspace_picture)
 
-    def show_slice(self, scan: Scan, index: list[int]) -> None:
-        """Draw the plane through a voxel; in a 3D scan, through the centre of k-space."""
-        plane = scan.encoded[-2:]
-        region = tuple(
-            slice(None) if axis in plane else size // 2 if axis in scan.encoded else at
-            for axis, at, size in zip(scan.axes, index, scan.data.shape, strict=True)
-        )
-        upright = Upright("".join(axis for axis in scan.axes if axis in plane), scan.geometry)
-
-        def shown(array: Array) -> Array:
-            return upright.show(array[region], plane)
-
-        self.mask_picture.show_levels(shown(scan.mask).astype(float))
-        self.kspace_picture.show_levels(log_spectrum(shown(scan.data)))
+    def show_plane(self, mask: Array, log_spectrum: Array) -> None:
+        """Draw one plane of each."""
+        self.mask_picture.show_levels(mask.astype(float))
+        self.kspace_picture.show_levels(log_spectrum)

@@ -1,20 +1,18 @@
 """The Undersample dock: a simulated scan that follows its controls."""
 
-from collections.abc import Callable
-from functools import cache
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from napari.layers import Image, Labels
-from qtpy.QtWidgets import QFileDialog
 
 from napari_cosparse.acquisition.sampling import fitted_mask
 from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.acquisition.upright import Upright
-from napari_cosparse.acquisition.volume import Geometry, Volume
+from napari_cosparse.acquisition.volume import Geometry
 from napari_cosparse.errors import InputError
-from napari_cosparse.gui.controls import StatusLine, button, folded, form, row
+from napari_cosparse.gui.controls import StatusLine, button, file_button, folded, form, row
 from napari_cosparse.gui.dock import Dock, open_dock
 from napari_cosparse.gui.layers import (
     KEY,
@@ -24,18 +22,18 @@ from napari_cosparse.gui.layers import (
     mask_layer,
     origin_of,
     placement_of,
-    scan_layers,
-    to_volume,
+    scan_of,
 )
 from napari_cosparse.gui.mask_controls import MaskControls
-from napari_cosparse.gui.outputs import Outputs, bring_forward
+from napari_cosparse.gui.outputs import Outputs, add_layer, bring_forward
 from napari_cosparse.gui.preview import Preview
+from napari_cosparse.gui.simulating import simulation_of
 from napari_cosparse.gui.tasks import Task, Turns, awaited, sentence
 from napari_cosparse.gui.thumbnails import Thumbnails
 from napari_cosparse.gui.views import ViewBar, show_plane
-from napari_cosparse.io.files import read, write
+from napari_cosparse.io.files import read_array, write
 from napari_cosparse.io.record import stem
-from napari_cosparse.simulation import simulate
+from napari_cosparse.simulation import is_fully_sampled
 
 MASK_FILES = "Masks (*.npy *.npz *.nii *.nii.gz *.tif *.tiff)"
 
@@ -51,8 +49,11 @@ class UndersampleDock(Dock):
         self._is_stale = False
         self._source_shown: Any = None
         self._painted_shown: Any = None
+        self._kspace_shown: Any = None
 
-        self.source = self.layer_list("Image", "The image to simulate a scan of.", _is_source)
+        self.source = self.layer_list(
+            "Image", "The image, or fully sampled scan, to undersample.", _is_source
+        )
         self.painted = self.layer_list(
             "Mask",
             "Make a mask from the pattern, or use a Labels layer that you have painted or loaded.",
@@ -76,11 +77,11 @@ class UndersampleDock(Dock):
             form([self.source, self.painted, *self.controls.everyday, self.preview.switch]),
             form(self.controls.advanced),
         )
+        with_file = partial(file_button, self.status)
+        tip = "Write the mask to a file, on the image's own grid."
         self.actions_row = [
-            button("Load mask…", "Use a mask from a file.", self._ask_load),
-            button(
-                "Save mask…", "Write the mask to a file, on the image's own grid.", self._ask_save
-            ),
+            with_file("Load mask…", "Use a mask from a file.", MASK_FILES, self.load_mask),
+            with_file("Save mask…", tip, MASK_FILES, self.save_mask, "mask.npy"),
             button("Reconstruct…", "Open the dock that recovers the image.", self._go_on),
         ]
         self.column.addWidget(self._forms[0].native)
@@ -90,7 +91,11 @@ class UndersampleDock(Dock):
         self.column.addLayout(row(self.actions_row))
         self.column.addWidget(self.views)
         self.column.addWidget(
-            folded("More", "Spokes by slice, and the seed.", self._forms[1].native)
+            folded(
+                "More",
+                "Coils, phase, true radial spokes, spokes by slice, and the seed.",
+                self._forms[1].native,
+            )
         )
         self.column.addStretch()
 
@@ -109,19 +114,16 @@ class UndersampleDock(Dock):
 
     def load_mask(self, path: Path) -> None:
         """Add a file's mask as a Labels layer, and use it."""
-        scan, thing = self._current_scan(), read(path)
-        values = thing.mask if isinstance(thing, Scan) else thing.data
-        mask = fitted_mask(values, scan.data.shape, scan.axes, scan.encoded)
-        origin = Origin(Upright(scan.axes, scan.geometry), scan.encoded)
+        scan = self._current_scan()
+        mask = fitted_mask(read_array(path), scan.grid_shape, scan.image_axes, scan.encoded)
+        origin = Origin(Upright(scan.image_axes, scan.geometry), scan.encoded)
         contents = mask_layer(mask, origin, stem(path))
-        self.painted.value = Outputs(self.viewer).show(
-            "mask", contents, **placement_of(self.source.value)
-        )
+        placement = placement_of(self.source.value, contents.data.shape)
+        self.painted.value = add_layer(self.viewer, contents, **placement)
 
     def save_mask(self, path: Path) -> None:
         """Write the mask in use."""
         write(path, self._current_scan().mask_volume, overwrite=True)  # the dialog has asked
-        self.status.setText(f"Wrote {path}")
 
     def shut_down(self) -> None:
         """Stop following the controls."""
@@ -134,22 +136,6 @@ class UndersampleDock(Dock):
             raise InputError("There is no scan yet: choose an image first.")
         return self.scan
 
-    def _ask_load(self) -> None:
-        self._with_file(
-            self.load_mask, QFileDialog.getOpenFileName(self, "Load mask", "", MASK_FILES)
-        )
-
-    def _ask_save(self) -> None:
-        answer = QFileDialog.getSaveFileName(self, "Save mask", "mask.npy", MASK_FILES)
-        self._with_file(self.save_mask, answer)
-
-    def _with_file(self, action: Callable[[Path], None], answer: tuple[str, str]) -> None:
-        try:
-            if answer[0]:
-                action(Path(answer[0]))
-        except Exception as error:
-            self.status.setText(sentence(error))
-
     def _go_on(self) -> None:
         dock = open_dock(self.viewer, "Reconstruct")
         if (layer := self.outputs.get("zero-filled")) is not None:
@@ -160,7 +146,9 @@ class UndersampleDock(Dock):
             origin = origin_of(layer)
             plain = Upright("tzyx"[-layer.ndim :], Geometry())
             is_complex = origin is not None and origin.values is not None
-            self.controls.suit(origin.upright if origin else plain, is_complex=is_complex)
+            self.controls.suit(
+                origin.upright if origin else plain, scan_of(layer), is_complex=is_complex
+            )
             self.subscribe(layer.events.data, self._on_source_data)
         self.refresh()
 
@@ -197,37 +185,23 @@ class UndersampleDock(Dock):
                 self.status.setText("Open an image, or a sample under File > Open Sample.")
                 return
             try:
-                scan, layers = yield from awaited(self._simulation(source))
+                painted = self.painted.value
+                self._painted_shown = np.array(painted.data) if painted else None
+                work = simulation_of(source, painted, self._painted_shown, self.controls.values())
+                scan, layers = yield from awaited(work)
                 if source is self.source.value:
                     yield from self._show(source, scan, layers)
             except Exception as error:
                 self.status.setText(sentence(error))
 
-    def _simulation(self, source: Any) -> Callable[[], tuple[Scan, dict[str, LayerData]]]:
-        """Read the controls and layers now; give the work that a thread can do with them."""
-        options, painted = self.controls.values(), self.painted.value
-        data, settings, _ = source.as_layer_data_tuple()
-        strokes = self._painted_shown = np.array(painted.data) if painted else None
-        mask_origin = origin_of(painted) if painted else None
-
-        def work() -> tuple[Scan, dict[str, LayerData]]:
-            _load_labels_support()
-            volume, mask = to_volume(data, settings), None
-            if strokes is not None:
-                mask = _mask_on_file_grid(strokes, mask_origin, volume, options["encoded"])
-            scan = simulate(volume, mask, **options)
-            return scan, scan_layers(scan, settings["name"])
-
-        return work
-
     def _show(self, source: Any, scan: Scan, layers: dict[str, LayerData]) -> Turns[None]:
-        layout = source, scan.data.shape, scan.encoded
+        layout = source, scan.grid_shape, scan.encoded
         is_new, self._source_shown = layout != self._source_shown, layout
-        self.scan = scan
+        self.scan, self._kspace_shown = scan, (layers["mask"].data, layers["k-space"].data)
         self.status.setText(scan.summary)
         if is_new:
             self.preview.follow(None)
-            shown_axes = Upright(scan.axes, scan.geometry).shown_axes[::-1]
+            shown_axes = Upright(scan.image_axes, scan.geometry).shown_axes[::-1]
             last = self.viewer.dims.ndim - 1
             show_plane(self.viewer, sorted(last - shown_axes.index(a) for a in scan.encoded[-2:]))
         for role, contents in layers.items():
@@ -236,7 +210,9 @@ class UndersampleDock(Dock):
                 self.outputs.remove(role)
             if not is_painted:
                 visible = role == "zero-filled" or self.viewer.canvas.grid.enabled
-                layer = self.outputs.show(role, contents, visible=visible, **placement_of(source))
+                layer = self.outputs.show(
+                    role, contents, visible=visible, **placement_of(source, contents.data.shape)
+                )
                 if role == "mask":
                     self.subscribe(layer.events.paint, self._on_brush)
             yield 1
@@ -249,17 +225,22 @@ class UndersampleDock(Dock):
         self._draw_thumbnails()
 
     def _draw_thumbnails(self) -> None:
-        if (layer := self.outputs.get("zero-filled")) is not None:
-            origin = layer.metadata[KEY]
-            self.thumbnails.show_slice(
-                origin.scan, index_in_view(self.viewer, layer, origin.upright)
-            )
-
-
-@cache
-def _load_labels_support() -> None:
-    """Napari's first Labels layer takes seconds of imports; pay them off the window's thread."""
-    Labels(np.zeros((1, 1), np.uint8))
+        """The plane in view; in a 3D scan, the one through the centre of k-space."""
+        if (layer := self.outputs.get("zero-filled")) is None or self.scan is None:
+            return
+        mask, spectrum = self._kspace_shown
+        encoded, axes = self.scan.encoded, layer.metadata[KEY].upright.shown_axes
+        places = zip(axes, index_in_view(self.viewer, layer), mask.shape, strict=False)
+        plane = tuple(
+            slice(None)
+            if axis in encoded[-2:]
+            else size // 2
+            if axis in encoded
+            else min(at, size - 1)
+            for axis, at, size in places
+        )
+        if len(plane) == mask.ndim:
+            self.thumbnails.show_plane(mask[plane], spectrum[plane])
 
 
 def _is_derived(layer: Any) -> bool:
@@ -268,13 +249,8 @@ def _is_derived(layer: Any) -> bool:
 
 
 def _is_source(layer: Any) -> bool:
+    if (scan := scan_of(layer)) is not None:
+        return (
+            not scan.simulated and layer.metadata[KEY].file is not None and is_fully_sampled(scan)
+        )
     return isinstance(layer, Image) and not _is_derived(layer)
-
-
-def _mask_on_file_grid(strokes: Any, origin: Origin | None, volume: Volume, encoded: str) -> Any:
-    """A mask layer from a file is on that file's grid; any other lies on the image as shown."""
-    if origin is not None:
-        return origin.upright.restore(strokes, origin.frequencies)
-    upright = Upright(volume.image_axes, volume.geometry)
-    shape = upright.show(volume.data).shape
-    return upright.restore(fitted_mask(strokes, shape, upright.shown_axes, encoded), encoded)

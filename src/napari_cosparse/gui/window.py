@@ -8,14 +8,15 @@ from qtpy.QtCore import QTimer
 
 from napari_cosparse.gui.dock import PLUGIN, open_dock
 from napari_cosparse.gui.hooks import read_layers
+from napari_cosparse.gui.outputs import add_layer
 
 
 def view(files: list[Path]) -> None:
     """Show files, with the dock that they call for in front."""
     layers = [layer for file in files for layer in read_layers(str(file))]  # fail before opening
     viewer = napari.Viewer(title=PLUGIN)
-    for data, settings, kind in layers:
-        getattr(viewer, f"add_{kind}")(data, **settings)
+    for layer in layers:
+        add_layer(viewer, layer)
     if open_dock(viewer, "Reconstruct").source.value is None:
         open_dock(viewer, "Undersample")
     napari.run()

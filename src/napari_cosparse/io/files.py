@@ -64,19 +64,25 @@ def read(path: str | PathLike[str], **options: Any) -> Scan | Volume:
             settings = cfl.completed(path, settings)
         thing = kind.load().read(path, settings)
     arrays = {
-        name: _side_array(file) for name in ("mask", "maps") if (file := getattr(settings, name))
+        name: read_array(file) for name in ("mask", "maps") if (file := getattr(settings, name))
     }
     if settings.trajectory and input_format(settings.trajectory) is BART:
         with _naming(settings.trajectory, BART):
             arrays["trajectory"] = cfl.read_trajectory(settings.trajectory)
         settings = replace(settings, trajectory_units=settings.trajectory_units or "cycles-per-fov")
     elif settings.trajectory:
-        points = _side_array(settings.trajectory)
+        points = read_array(settings.trajectory)
         arrays["trajectory"] = (
             np.stack([points.imag, points.real], -1) if np.iscomplexobj(points) else points
         )
     with _naming(path, kind):
-        return interpret(thing, settings, arrays)
+        thing = interpret(thing, settings, arrays)
+    given = {
+        k: str(v) if isinstance(v, PathLike) else v for k, v in options.items() if v is not None
+    }
+    return (
+        replace(thing, reading={"file": path.name, **given}) if isinstance(thing, Scan) else thing
+    )
 
 
 def write(
@@ -146,7 +152,7 @@ def _by_suffix(path: Path) -> Format | None:
     return next((kind for kind in FORMATS if path.name.lower().endswith(kind.suffixes)), None)
 
 
-def _side_array(path: Path) -> Any:
+def read_array(path: Path) -> Any:
     """A mask, maps or a trajectory, just as its file holds it."""
     kind = input_format(path)
     with _naming(path, kind):

@@ -1,5 +1,6 @@
 """NumPy's .npz: the one format that holds a whole scan."""
 
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -30,8 +31,9 @@ def read(path: Path, options: ReadOptions) -> Scan | Volume:
 
 def write(path: Path, thing: Scan | Volume) -> None:
     """Each array under its attribute's name, and all else in the header."""
-    arrays: dict[str, Any] = {k: v for k, v in vars(thing).items() if isinstance(v, np.ndarray)}
-    details = {name: value for name, value in vars(thing).items() if name not in arrays}
+    values = {entry.name: getattr(thing, entry.name) for entry in fields(thing)}
+    arrays: dict[str, Any] = {k: v for k, v in values.items() if isinstance(v, np.ndarray)}
+    details = {name: value for name, value in values.items() if name not in arrays}
     with path.open("wb") as file:
         text = header.encode(**{k: v for k, v in details.items() if v is not None or k == "axes"})
         np.savez_compressed(file, allow_pickle=False, header=text, **arrays)

@@ -10,6 +10,7 @@ from napari_cosparse.errors import InputError
 from napari_cosparse.io import header
 from napari_cosparse.io.atomic import staged
 from napari_cosparse.model.operator import SeparableOperator
+from napari_cosparse.options import ReadOptions, ReconstructOptions
 from napari_cosparse.recovery.steps import Result
 
 SUFFIX = ".cosparse.json"
@@ -21,7 +22,7 @@ def stem(path: Path) -> str:
 
 
 def earlier_entries(output: Path, *, overwrite: bool) -> dict[str, Any]:
-    """What the record beside ``output`` says so far. Someone else's file is never replaced unasked."""
+    """What the record beside ``output`` says so far. Nothing else is replaced unasked."""
     path = output.with_name(stem(output) + SUFFIX)
     try:
         return _entries(path) if path.exists() else {}
@@ -35,6 +36,7 @@ def add_entry(output: Path, result: Result, earlier: Mapping[str, Any]) -> None:
     """Record a result, beside those of the same name in other formats."""
     entry = {
         "version": version("napari-cosparse"),
+        "input": result.reading,
         "settings": result.settings,
         "stop_reason": result.stop_reason,
         "steps": result.history[-1].iteration,
@@ -46,16 +48,24 @@ def add_entry(output: Path, result: Result, earlier: Mapping[str, Any]) -> None:
         scratch.write_text(json.dumps(record, indent=1, default=_plain) + "\n")
 
 
-def read_settings(output: Path) -> dict[str, Any]:
-    """The keywords that repeat the run behind a result file, or the last one in a record."""
+def read_settings(output: Path) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The keywords of read and reconstruct that made a result file, or a record's last result."""
     is_record = output.name.endswith(".json")
     entries = _entries(output if is_record else output.with_name(stem(output) + SUFFIX))
     name = next(reversed(entries), None) if is_record else output.name
-    if not isinstance(settings := entries.get(name or "", {}).get("settings"), dict):
+    entry = entries.get(name or "", {})
+    settings, reading = entry.get("settings"), entry.get("input", {})
+    if not isinstance(settings, dict) or not isinstance(reading, dict):
         raise InputError(f"There are no settings on record for {output}.")
     if "operator" in settings:
         settings["operator"] = SeparableOperator(settings["operator"])
-    return settings
+    known = {"operator", *dict(ReconstructOptions.declared()), *dict(ReadOptions.declared())}
+    reading.pop("file", None)
+    if unknown := (set(settings) | set(reading)) - known:
+        raise InputError(
+            f"The record for {output} has unknown settings: {', '.join(sorted(unknown))}."
+        )
+    return reading, settings
 
 
 def _entries(path: Path) -> dict[str, Any]:

@@ -53,7 +53,7 @@ class TotalVariation:
         return SeparableOperator.dct([2] * self.dimensions)
 
     def descend(self, image: Array, slope: float, step: float, into: Array) -> float:
-        """The cost is ``sum(sqrt(1 + slope * |differences|**2) - 1) / (2 * slope * dimensions)``."""
+        """The cost is ``sum(sqrt(1 + slope * |difference|**2) - 1)``, scaled."""
         axes = range(-self.dimensions, 0)
         differences = [np.diff(image, axis=a, append=image.take([-1], a)) for a in axes]
         lengths = np.sqrt(1 + slope * sum(np.abs(each) ** 2 for each in differences))

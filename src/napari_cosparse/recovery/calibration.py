@@ -1,6 +1,7 @@
 """Estimating coil maps from the centre of a scan's own k-space."""
 
 from collections import deque
+from typing import Any
 
 import numpy as np
 
@@ -81,7 +82,7 @@ def _grid_blocks(scan: Scan) -> Array:
     sizes = [min(FILLED_GRID, data.shape[axis]) for axis in encoded]
     centre = np.moveaxis(resized(data, sizes, encoded), [0, *encoded], range(-count - 1, 0))
     frames = centre.reshape(-1, len(data), *sizes)
-    masks = frames.any(axis=1)
+    masks: Any = frames.any(axis=1)
     spatial = range(-count, 0)
     if block := _full_block(masks.all(axis=0)):
         return resized(frames[:: len(frames) // MOST_FRAMES + 1], block, spatial)

@@ -1,5 +1,7 @@
 """The data term of any number of coils, on or off the grid."""
 
+from typing import Any
+
 import numpy as np
 
 from napari_cosparse.acquisition.encoding import Encoding, GridEncoding
@@ -22,7 +24,9 @@ class CoilTerm:
         self._measured = np.stack([encoding.arranged(coil) for coil in kspace])
         self._weights = self._gains(0)
         pairs = zip(self._conjugates.swapaxes(0, 1), self._measured, strict=True)
-        start = sum(conjugate * encoding.adjoint(self._weights * coil) for conjugate, coil in pairs)
+        start: Any = sum(
+            conjugate * encoding.adjoint(self._weights * coil) for conjugate, coil in pairs
+        )
         self.scale = peak_of(start)
         self.start = self._admissible(start / self.scale)
         self._measured /= self.scale

@@ -45,7 +45,7 @@ def prepare(scan: Scan, *, keep_padding: bool) -> Prepared:
                 image = _joined_sets(image)
             return np.ascontiguousarray(full.cropped(band_limited(image, sizes, encoded)))
 
-        return Output(finish, scan.image_axes, scan.geometry, tuple(notes), maps)
+        return Output(finish, scan.image_axes, scan.geometry, tuple(notes), maps, scan.reading)
 
     coils = len(scan.coil_data)
     if scan.real and coils == 1 and scan.trajectory is None and scan.maps is None:

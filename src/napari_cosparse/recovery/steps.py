@@ -1,7 +1,7 @@
 """What solvers yield, and what a finished job hands back."""
 
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -26,6 +26,7 @@ class Output:
     geometry: Geometry = field(default_factory=Geometry)
     notes: tuple[str, ...] = ()
     maps: Volume | None = None
+    reading: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +87,8 @@ class Result:
         What was done to the coils.
     maps
         The sensitivities of the virtual coils, set after set, if there are several coils.
+    reading
+        The scan's file, and the settings that it was read with.
     """
 
     image: Array = field(repr=False)
@@ -98,6 +101,7 @@ class Result:
     geometry: Geometry = field(repr=False)
     notes: tuple[str, ...]
     maps: Volume | None = field(repr=False)
+    reading: Mapping[str, Any]
 
     @property
     def summary(self) -> str:
@@ -141,4 +145,5 @@ def drain(
         output.geometry,
         output.notes,
         output.maps,
+        output.reading,
     )
