@@ -72,7 +72,7 @@ def test_compare_scores_baselines_and_a_bart_file(viewer, undersample, slab, unt
     assert float(bart["NRMSE"]) < 1e-6  # though the reference is shown flipped and it is not
     assert float(tv["PSNR (dB)"]) > float(zero_filled["PSNR (dB)"]) + 3
 
-    z = viewer.dims.current_step[0]
+    z = round(viewer.dims.point[0] / 3)
     truth, shown = viewer.layers["head"].data, viewer.layers[-1].data
     box = z, slice(30, 54), slice(20, 41)
     errors = float(tv["Scale"]) * abs(shown[box]) - truth[box]

@@ -53,7 +53,9 @@ class OptionControls:
                 each.value = value
             else:
                 words = value if isinstance(value, list | tuple) else [value]
-                each.value = "" if value is None else " ".join(map(str, words))
+                getattr(each, "line_edit", each).value = (
+                    "" if value is None else " ".join(map(str, words))
+                )
 
 
 def control(name: str, option: Option) -> Any:
@@ -84,7 +86,7 @@ def control(name: str, option: Option) -> Any:
 def value_of(source: Any, option: Option) -> Any:
     """The value that a control from :func:`control` stands for."""
     if isinstance(source, widgets.FileEdit):
-        return None if source.value == Path() else source.value
+        return source.value if source.line_edit.value.strip() else None
     if not isinstance(source, widgets.LineEdit):
         return None if source.value == AUTOMATIC else source.value
     words = source.value.replace(",", " ").split() if option.several else source.value.split()
@@ -138,8 +140,7 @@ def form(controls: Iterable[Any]) -> Any:
     container: Any = widgets.Container(widgets=list(controls))
     labels = container.native.findChildren(QLabel)
     width = max((label.sizeHint().width() for label in labels), default=0)
-    for label in labels:
-        label.setMinimumWidth(width)
+    container.native.setStyleSheet(f"QLabel {{ min-width: {width}px }}")  # lines them up
     container.margins = (0, 0, 0, 0)
     for box in container.native.findChildren(QComboBox):  # long names must not widen the dock
         box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)

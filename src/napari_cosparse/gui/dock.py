@@ -22,7 +22,7 @@ class Dock(QScrollArea):
         self.setWidget(QWidget())
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setMinimumWidth(330)
+        self.setMinimumWidth(360)
         self.column = QVBoxLayout(self.widget())
         self.column.setContentsMargins(6, 4, 6, 4)
         events = self.viewer.layers.events

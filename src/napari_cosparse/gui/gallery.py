@@ -25,7 +25,7 @@ class Gallery(QWidget):
         self.change.setToolTip("Show how each filter differs from the one it started as.")
         self.change.toggled.connect(self._draw)
         self.factors = Picture(
-            f"One matrix for each axis; each row is a filter. {LEGEND}", 48, BLUE_GREY_RED
+            f"The factors, axis by axis; each row is a filter. {LEGEND}", 48, BLUE_GREY_RED
         )
         self.kernels = Picture(
             f"Each tile is a filter; in 3D, its planes are stacked. {LEGEND}", 110, BLUE_GREY_RED
@@ -36,8 +36,10 @@ class Gallery(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addLayout(heading)
-        layout.addWidget(self.factors, 1)
-        layout.addWidget(self.kernels, 3)
+        pictures = QHBoxLayout()
+        pictures.addWidget(self.factors, 1)
+        pictures.addWidget(self.kernels, 6)
+        layout.addLayout(pictures)
 
     def show_operator(
         self, operator: SeparableOperator, first: SeparableOperator, labels: Sequence[str]
@@ -58,7 +60,7 @@ class Gallery(QWidget):
             kernels = kernels - first.kernels()
             caption = f"Largest change {np.abs(kernels).max():.3f}"
         self.caption.setText(f"{caption}; axes {', '.join(labels)}")
-        self.factors.show_levels(_levels(_side_by_side(factors)))
+        self.factors.show_levels(_levels(_stacked(factors)))
         self.kernels.show_levels(_levels(_mosaic(kernels)))
 
 
@@ -66,10 +68,10 @@ def _levels(values: Array) -> Array:
     return 0.5 + values / (2 * np.nanmax(np.abs(values)) or 1)
 
 
-def _side_by_side(factors: Sequence[Array]) -> Array:
-    height = max(map(len, factors))
-    padded = [np.pad(f, ((0, height - len(f)), (0, 2)), constant_values=np.nan) for f in factors]
-    return np.hstack(padded)[:, :-2]
+def _stacked(factors: Sequence[Array]) -> Array:
+    width = max(factor.shape[1] for factor in factors)
+    padded = [np.pad(f, ((0, 1), (0, width - f.shape[1])), constant_values=np.nan) for f in factors]
+    return np.vstack(padded)[:-1]
 
 
 def _mosaic(kernels: Array) -> Array:

@@ -16,7 +16,7 @@ from napari_cosparse.gui.outputs import Outputs, bring_forward
 from napari_cosparse.gui.tasks import POLL_INTERVAL, Task, Turns, in_thread, sentence
 from napari_cosparse.recovery.steps import Result, Step
 
-FRAME_INTERVAL = 100  # milliseconds, at least
+FRAME_INTERVAL = 120  # milliseconds, at least
 _unfinished: set["Job"] = set()  # a script need not hold on to its jobs
 
 

@@ -22,7 +22,7 @@ FILLED_GRID, FILLED_BLOCK = 32, 20  # a centre with gaps is completed on this gr
 CORE, CORE_SHARE = 5, 0.7  # that needs this much of the very centre
 MOST_FRAMES = 8
 SECOND_SET = 0.7, 0.9  # the second eigenvalue at which its map starts to count, and counts fully
-FOLDED_SHARE = 0.002  # of the signal's energy, that only a second set can explain
+FOLDED_SHARE = 0.04  # of the signal's energy, lying where the second set counts fully
 FIRST_SET = 0.3, 0.6  # likewise for the first; below that there is no object
 
 
@@ -54,7 +54,7 @@ def estimate_maps(scan: Scan) -> Array:
 
 
 def _coarse_maps(scan: Scan) -> tuple[Array, Array, float]:
-    """One slice's two eigenvalues, their vectors, and the second one's share of the energy."""
+    """One slice's two eigenvalues, their vectors, and the share of the signal that is folded."""
     blocks = _grid_blocks(scan) if scan.trajectory is None else _trajectory_block(scan)
     blocks = blocks / (np.abs(blocks).max() or 1)
     values, vectors = espirit(blocks)
@@ -66,23 +66,27 @@ def _coarse_maps(scan: Scan) -> tuple[Array, Array, float]:
         )
     low = to_image(resized(tapered, values.shape[1:], spatial), spatial)
     seen = np.sum(vectors.conj() * low, axis=1)
-    folded = np.sum(np.abs(seen[1][values[1] > SECOND_SET[1]]) ** 2) / np.sum(np.abs(low) ** 2)
+    energy = np.sum(np.abs(low) ** 2, axis=0)
+    folded = energy[values[1] > SECOND_SET[1]].sum() / (energy.sum() or 1)
     phases = np.exp(1j * np.angle(seen[:, np.newaxis]))
     return values, (vectors * phases).astype(np.complex64), float(folded)
 
 
 def _grid_blocks(scan: Scan) -> Array:
     """Fully sampled centres as (frames, coils, *block): measured, averaged, or completed."""
-    data = scan.coil_data
-    if scan.calibration is not None:
-        separate = scan.coils_first(scan.calibration)
-        data = separate if separate.any() else data
+    data, sampled = scan.coil_data, scan.mask[np.newaxis]
+    if scan.calibration is not None and scan.calibration.any():
+        data = scan.coils_first(scan.calibration)
+        sampled = data.any(axis=0, keepdims=True)
     count = len(scan.encoded)
     encoded = [axis + 1 for axis in scan.encoded_positions]
     sizes = [min(FILLED_GRID, data.shape[axis]) for axis in encoded]
-    centre = np.moveaxis(resized(data, sizes, encoded), [0, *encoded], range(-count - 1, 0))
-    frames = centre.reshape(-1, len(data), *sizes)
-    masks: Any = frames.any(axis=1)
+
+    def centres(array: Array) -> Any:
+        moved = np.moveaxis(resized(array, sizes, encoded), [0, *encoded], range(-count - 1, 0))
+        return moved.reshape(-1, len(array), *sizes)
+
+    frames, masks = centres(data), centres(sampled)[:, 0]
     spatial = range(-count, 0)
     if block := _full_block(masks.all(axis=0)):
         return resized(frames[:: len(frames) // MOST_FRAMES + 1], block, spatial)
@@ -117,6 +121,8 @@ def _trajectory_block(scan: Scan) -> Array:
 def _completed(encoding: Encoding, samples: Array, shape: tuple[int, ...]) -> Array:
     """Fill a centre's gaps by reconstructing each coil's small image on its own."""
     spatial = tuple(range(1, len(shape)))
+    if not samples.any():  # a slice outside the object
+        return np.zeros((1, *shape), np.complex64)
     term = CoilTerm(
         encoding, samples[np.newaxis], np.ones((1, 1, *shape), np.complex64), real=False
     )

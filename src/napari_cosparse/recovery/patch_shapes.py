@@ -6,7 +6,7 @@ from scipy import fft
 from napari_cosparse.acquisition.encoding import grid_radii
 from napari_cosparse.recovery.preparation import Prepared
 
-ALIKE, UNRELATED = 0.85, 0.6  # correlations above which slices are coupled, and below which not
+ALIKE, UNRELATED = 0.85, 0.5  # correlations between neighbouring slices
 DETAIL_BAND = 0.06, 0.2  # cycles per pixel
 LEAST_SHARED_SAMPLES = 30
 
@@ -17,22 +17,25 @@ def patch_shapes(prepared: Prepared) -> list[list[int]]:
     sizes = dict(zip(scan.image_axes, scan.grid_shape, strict=True))
     axes = [axis for axis, size in sizes.items() if size > 1]
 
-    def shapes(axes: list[str]) -> list[dict[str, int]]:
-        if len(axes) > 2:  # longest where neighbours tell most: along time, else within the slice
-            longer = (
-                {"t": 5 if len(axes) == 3 else 3}
-                if "t" in axes
-                else dict.fromkeys(scan.encoded[-2:], 4)
-            )
-            return [dict.fromkeys(axes, 3) | longer]
-        # Where transforms take most of the time, a large and a small patch cost little more.
-        return [dict.fromkeys(axes, n) for n in ((5,) if prepared.data.is_exact else (7, 3))]
+    def shapes(axes: list[str], *, two_sizes: bool) -> list[dict[str, int]]:
+        if len(axes) <= 2:
+            return [dict.fromkeys(axes, taps) for taps in ((7, 3) if two_sizes else (5,))]
+        # Longest where neighbours tell most: along time, else within the slice.
+        if "t" in axes:
+            return [dict.fromkeys(axes, 3) | {"t": 5 if len(axes) == 3 else 3}]
+        return [dict.fromkeys(axes, 3) | dict.fromkeys(scan.encoded[-2:], 4)]
 
-    chosen = shapes(axes)
+    # Where transforms take most of the time, a large and a small patch cost little more than one.
+    chosen = shapes(axes, two_sizes=not prepared.data.is_exact)
     for across in set(axes) - set(scan.encoded + "t"):
-        apart = shapes([axis for axis in axes if axis != across])
+        # Terms within the slice outvote the coupling where it misleads.
         likeness = slice_correlation(prepared, scan.image_axes.index(across))
-        chosen = chosen if likeness > ALIKE else apart if likeness < UNRELATED else chosen + apart
+        if likeness < UNRELATED:
+            chosen = [taps | {across: 2} for taps in chosen]
+        if likeness < ALIKE:
+            chosen += shapes(
+                [axis for axis in axes if axis != across], two_sizes=likeness < UNRELATED
+            )
     return [[min(taps.get(axis, 1), size) for axis, size in sizes.items()] for taps in chosen]
 
 

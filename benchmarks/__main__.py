@@ -1,0 +1,19 @@
+"""Measure quality and speed. Each part prints a Markdown table."""
+
+import argparse
+from importlib import import_module
+from pathlib import Path
+
+PARTS = {
+    "kernel": "the prior's kernel, as a share of the float32 matrix-product rate",
+    "bart": "the defaults beside tuned BART, on the samples and on the given files",
+    "learning": "random against cosine filters, learned against frozen",
+    "thesis": "the thesis's two experiments, on the given BrainWeb T1 volume",
+    "interfaces": "the same jobs through Python, the command line and the dock (needs a display)",
+}
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+parser.add_argument("part", choices=PARTS, help="; ".join(f"{k}: {v}" for k, v in PARTS.items()))
+parser.add_argument("files", nargs="*", type=Path, help="volumes or fully sampled scans")
+arguments = parser.parse_args()
+import_module(f"benchmarks.{arguments.part}").main(arguments.files)
