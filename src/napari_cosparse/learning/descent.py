@@ -86,12 +86,13 @@ def quasi_newton(
     Conjugate gradients need several times the evaluations, and cannot carry what they found out
     over to the next batch of patches.
     """
+    # Products go through vecdot, since @ would wake BLAS's threads to spin against ours.
     current = problem.evaluate(start)
     edges = np.cumsum([part.size for part in start])[:-1]
     while True:
         yield current, inverse_hessian
         gradient = _joined(current.gradient)
-        pieces = zip(np.split(-inverse_hessian @ gradient, edges), start, strict=True)
+        pieces = zip(np.split(-np.vecdot(inverse_hessian, gradient), edges), start, strict=True)
         direction = [piece.reshape(part.shape) for piece, part in pieces]
         found = problem.search(current, problem.project(current.point, direction), 1.0, 0.3)
         if found is None:
@@ -100,7 +101,7 @@ def quasi_newton(
         current = found[0]
         change = _joined(current.gradient) - gradient
         if (curvature := move @ change) > 0:
-            response = inverse_hessian @ change / curvature
+            response = np.vecdot(inverse_hessian, change) / curvature
             half = np.outer(move, move * (1 + change @ response) / (2 * curvature) - response)
             inverse_hessian = inverse_hessian + (half + half.T)
 

@@ -19,8 +19,9 @@ from napari_cosparse.recovery.data_term import Array
 PIXELS_PER_PATCH = 100
 PATCH_COUNTS = 1000, 4000  # least and most
 LEAST_LEARNING_STEPS = 6
-MOST_LEARNING_STEPS = 100
-WORTHWHILE_GAIN = 3e-5  # in cost per response, over the last LEAST_LEARNING_STEPS
+MOST_LEARNING_STEPS = 150
+UNSUITED = 0.02  # a fall in cost per response that shows the filters to be far from the best
+WORTHWHILE_GAIN = 1e-5  # in cost per response, over the last LEAST_LEARNING_STEPS
 
 
 class PriorTerm(Protocol):
@@ -48,6 +49,7 @@ class AnalysisTerm:
     rank_weight: float
     coherence_weight: float
     by_parts: bool = False  # for images whose smooth phase has been taken out
+    began_poorly: bool = False
     inverse_hessian: Array | None = field(default=None, repr=False)
 
     @cached_property
@@ -70,7 +72,7 @@ class AnalysisTerm:
         return scale * sparsity.value
 
     def adapted(self, image: Array, slope: float, generator: np.random.Generator) -> Self:
-        """Descend thesis (4.11) on fresh patches: a few steps, and more while they pay."""
+        """Descend thesis (4.11) on fresh patches: a few steps, or many from a poor start."""
         factors = self.operator.factors
         count = int(np.clip(image.size // PIXELS_PER_PATCH, *PATCH_COUNTS))
         patches = random_patches(image, self.operator.taps, count, generator)
@@ -88,7 +90,14 @@ class AnalysisTerm:
         for iterate, curvature in islice(steps, MOST_LEARNING_STEPS):  # noqa: B007
             costs.append(iterate.cost)
             recent = costs[-1 - LEAST_LEARNING_STEPS :]
-            settled = recent[0] - recent[-1] < WORTHWHILE_GAIN * responses
+            # After a good start, further steps would only fit this batch of patches.
+            began_poorly = self.began_poorly or costs[0] - costs[-1] > UNSUITED * responses
+            settled = not began_poorly or recent[0] - recent[-1] < WORTHWHILE_GAIN * responses
             if settled and len(costs) > LEAST_LEARNING_STEPS:
                 break
-        return replace(self, operator=SeparableOperator(iterate.point), inverse_hessian=curvature)
+        return replace(
+            self,
+            operator=SeparableOperator(iterate.point),
+            inverse_hessian=curvature,
+            began_poorly=began_poorly,
+        )
