@@ -140,7 +140,9 @@ def form(controls: Iterable[Any]) -> Any:
     container: Any = widgets.Container(widgets=list(controls))
     labels = container.native.findChildren(QLabel)
     width = max((label.sizeHint().width() for label in labels), default=0)
-    container.native.setStyleSheet(f"QLabel {{ min-width: {width}px }}")  # lines them up
+    container.native.setStyleSheet(
+        f"QLabel {{ min-width: {width * 5 // 4}px }}"
+    )  # the theme's font is wider
     container.margins = (0, 0, 0, 0)
     for box in container.native.findChildren(QComboBox):  # long names must not widen the dock
         box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
