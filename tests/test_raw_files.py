@@ -272,3 +272,34 @@ def test_someone_elses_json_is_not_replaced(tmp_path, scan):
     with pytest.raises(cs.InputError, match="in the way"):
         cs.write(tmp_path / "a.nii", cs.reconstruct(scan, method="zero-filled"))
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_like_takes_what_was_asked_for_and_not_what_suited_the_other_scan(
+    tmp_path, slab, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    other = cs.simulate(slab.data[2], spokes=40, phase=True)
+    cs.write("a.npz", cs.simulate(slab, spokes=24, noise=0.1))
+    cs.write("b.npz", other)
+    assert main(["reconstruct", "a.npz", "-o", "a.npy", "--seed", "3"]) == 0
+    assert main(["reconstruct", "b.npz", "-o", "b.npy", "--like", "a.npy", "--effort", "fast"]) == 0
+    np.testing.assert_array_equal(
+        np.load("b.npy"), cs.reconstruct(other, seed=3, effort="fast").image
+    )
+    assert main(["reconstruct", "b.npz", "-o", "b.npz", "--overwrite"]) == 1
+    assert isinstance(cs.read("b.npz"), cs.Scan)
+
+
+def test_a_small_centred_object_is_not_taken_for_kspace(tmp_path, slab):
+    np.save(tmp_path / "a.npy", np.pad(slab.data[2, ::2, ::2], 120) * 1j)
+    volume = cs.read(tmp_path / "a.npy")
+    assert isinstance(volume, cs.Volume)
+    assert volume.guesses == {"holds": "image"}
+
+
+def test_a_radial_cfl_keeps_an_odd_grid_and_leaves_no_trace(tmp_path, slab):
+    image, path = slab.data[2, :91, :77], tmp_path / "k.cfl"
+    cs.write(path, cs.simulate(image, spokes=20, true_radial=True))
+    assert cs.read(path).grid == (91, 77)
+    cs.write(path, image, overwrite=True)
+    np.testing.assert_array_equal(cs.read(path).data, image)

@@ -141,3 +141,12 @@ def test_the_library_imports_no_gui():
         "assert not {'napari', 'qtpy', 'magicgui'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("level", [0, 0.01, 0.05])
+def test_a_real_images_noise_is_found_however_rough_the_image(level):
+    rough = np.random.default_rng(0).random((40, 36))
+    result = cs.reconstruct(
+        cs.simulate(rough, pattern="random", acceleration=2, noise=level), iterations=1
+    )
+    assert result.settings["noise_level"] == pytest.approx(level, rel=0.1, abs=1e-5)

@@ -1,6 +1,6 @@
 """Recovering an image from undersampled k-space."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -40,6 +40,7 @@ def reconstruct(
         True for a progress bar, or a function that is called with every :class:`Step`.
         If it raises StopIteration, the result holds the image so far.
     """
+    asked = options | {"operator": operator}
     description = {name: options.pop(name) for name in DESCRIBING if name in options}
     settings = ReconstructOptions(**options)
     scan = as_scan(scan, **description)
@@ -54,5 +55,6 @@ def reconstruct(
     values = {"axes": scan.axes, "encoded": scan.encoded, "real": scan.real, **asdict(used)}
     if operator is not None:
         values["operator"] = operator
+    requested = {name: value for name, value in values.items() if asked.get(name) is not None}
     with reporting(progress) as report:
-        return drain(solver, report, values, prepared.output)
+        return replace(drain(solver, report, values, prepared.output), requested=requested)

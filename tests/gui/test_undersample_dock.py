@@ -101,8 +101,10 @@ def test_bad_images_and_deleted_layers_give_a_sentence(viewer, undersample, sett
 
 def test_a_plain_layers_placement_reaches_the_result(viewer, undersample, settle, until, slab):
     undersample.source.value = viewer.add_image(
-        slab.data, scale=(4, 1, 2), translate=(1, 2, 3), units=3 * ["mm"]
+        slab.data, scale=(3, 1, 2), translate=(1, 2, 3), units=3 * ["mm"]
     )
+    settle()
+    undersample.source.value.scale = (4, 1, 2)
     settle()
     undersample.actions_row[-1].native.click()
     dock = open_dock(viewer, "Reconstruct")

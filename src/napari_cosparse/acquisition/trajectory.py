@@ -1,5 +1,6 @@
 """Checking a trajectory and bringing it to cycles per pixel."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -79,7 +80,7 @@ def _recognised_units(reach: Array, grid: Sequence[int] | None) -> str:
 def _implied_grid(points: Array, reach: Array, *, in_cycles_per_view: bool) -> tuple[int, ...]:
     """The grid that the points just fill, or whose field of view their spacing supports."""
     if in_cycles_per_view:
-        return tuple(max(2 * round(float(extent)), 1) for extent in reach)
+        return tuple(max(2 * math.ceil(extent - 0.25), 1) for extent in reach)
     steps = np.linalg.norm(np.diff(points, axis=-2), axis=-1)
     if not steps.size or np.std(steps) > 0.05 * np.mean(steps) or not steps.any():
         raise InputError("This trajectory does not imply an image size; give the image's shape.")

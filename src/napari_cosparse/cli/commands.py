@@ -71,8 +71,7 @@ def simulate(
     check_output(output, cs.Scan, overwrite=overwrite)
     if save_mask:
         check_output(save_mask, cs.Volume, overwrite=overwrite)
-        if save_mask.resolve() == output.resolve():
-            raise InputError("The scan and the mask need different file names.")
+    _check_distinct(source, output, save_mask)
     volume = cs.read(source, **{name: options.pop(name, None) for name in SIMULATE_READING})
     scan = cs.simulate(volume, read_array(mask) if mask else None, **options)
     cs.write(output, scan, overwrite=overwrite)
@@ -91,6 +90,7 @@ def reconstruct(
 ) -> None:
     """Write the reconstruction of a scan."""
     _check_outputs(output, picture, overwrite)
+    _check_distinct(source, output, picture)
     reading, earlier = read_settings(like) if like else ({}, {})
     options = reading | earlier | options
     scan = cs.read(source, **{name: options.pop(name, None) for name, _ in ReadOptions.declared()})
@@ -144,6 +144,14 @@ def _check_outputs(image: Path, picture: Path | None, overwrite: bool) -> None:
         check_writable(picture, overwrite=overwrite)
         if picture.suffix.lower() not in PICTURE_SUFFIXES:
             raise InputError(f"The picture's name must end in {', '.join(PICTURE_SUFFIXES)}.")
+
+
+def _check_distinct(*paths: Path | None) -> None:
+    """Not even --overwrite lets an output replace the input, or another output."""
+    given = [path.resolve() for path in paths if path]
+    files = {path.with_suffix(".cfl") if path.suffix == ".hdr" else path for path in given}
+    if len(files) < len(given):
+        raise InputError("The input and each output need different file names.")
 
 
 def _has_display() -> bool:

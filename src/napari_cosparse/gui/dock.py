@@ -22,7 +22,7 @@ class Dock(QScrollArea):
         self.setWidget(QWidget())
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setMinimumWidth(360)
+        self.setMinimumWidth(400)
         self.column = QVBoxLayout(self.widget())
         self.column.setContentsMargins(6, 4, 6, 4)
         events = self.viewer.layers.events
@@ -72,7 +72,7 @@ class Dock(QScrollArea):
 
     def sizeHint(self) -> QSize:  # noqa: N802
         """Ask for room for the whole column."""
-        return QSize(360, self.widget().sizeHint().height())
+        return QSize(self.minimumWidth(), self.widget().sizeHint().height())
 
 
 def open_dock(viewer: Any, name: str) -> Any:

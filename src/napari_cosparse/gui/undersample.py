@@ -149,7 +149,8 @@ class UndersampleDock(Dock):
             self.controls.suit(
                 origin.upright if origin else plain, scan_of(layer), is_complex=is_complex
             )
-            self.subscribe(layer.events.data, self._on_source_data)
+            for event in layer.events.data, layer.events.scale, layer.events.translate:
+                self.subscribe(event, self._on_source_data)
         self.refresh()
 
     def _on_source_data(self, event: Any) -> None:
@@ -195,7 +196,7 @@ class UndersampleDock(Dock):
                 self.status.setText(sentence(error))
 
     def _show(self, source: Any, scan: Scan, layers: dict[str, LayerData]) -> Turns[None]:
-        layout = source, scan.grid_shape, scan.encoded
+        layout = source, scan.grid_shape, scan.encoded, *source.scale, *source.translate
         is_new, self._source_shown = layout != self._source_shown, layout
         self.scan, self._kspace_shown = scan, (layers["mask"].data, layers["k-space"].data)
         self.status.setText(scan.summary)

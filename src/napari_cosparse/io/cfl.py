@@ -19,6 +19,7 @@ from napari_cosparse.options import ReadOptions
 
 Array = NDArray[Any]
 COIL, MAP_SET, ECHO, TIME, SLICE, DIMENSIONS = 3, 4, 5, 10, 13, 16
+GRID = "# Trajectory grid"  # a section of our own; 0 says that there is no trajectory
 MEANINGS = {COIL: "c", MAP_SET: "t", ECHO: "t", TIME: "t", SLICE: "z"}
 
 
@@ -41,8 +42,9 @@ def read(path: Path, options: ReadOptions) -> Volume:
 def completed(path: Path, options: ReadOptions) -> ReadOptions:
     """What the format says beyond the array: NAME_traj beside it, its units, a 3D encoding."""
     beside = path.with_name(f"{path.stem}_traj.cfl")
-    if options.trajectory is None and beside.exists():
-        options = replace(options, trajectory=beside)
+    grid = _section(path, GRID)
+    if options.trajectory is None and beside.exists() and grid != [0]:
+        options = replace(options, trajectory=beside, shape=options.shape or grid)
     if options.trajectory is None and options.encoded is None:
         options = replace(options, encoded="zyx" if min(_sizes(path)[:COIL]) > 1 else "yx")
     return options
@@ -60,6 +62,8 @@ def write(path: Path, thing: Scan | Volume) -> None:
     """An image, or a scan's k-space with zeros where it was not sampled, and its trajectory."""
     if isinstance(thing, Volume):
         _save(path, thing.data, thing.image_axes, {"z": 2})
+    elif thing.encoded in ("zx", "zy"):
+        raise InputError("BART's files cannot say that slices lie along y or x; use .npz.")
     elif thing.trajectory is None:
         _save(
             path,
@@ -71,7 +75,13 @@ def write(path: Path, thing: Scan | Volume) -> None:
         frames = thing.image_axes[: -len(thing.encoded)]
         shape = (*thing.mask.shape[: len(frames)], -1, thing.mask.shape[-1])
         places = {"z": SLICE, "y": 2, "x": 1, "k": 0}
-        _save(path, thing.coil_data.reshape(len(thing.coil_data), *shape), f"c{frames}yx", places)
+        _save(
+            path,
+            thing.coil_data.reshape(len(thing.coil_data), *shape),
+            f"c{frames}yx",
+            places,
+            thing.grid,
+        )
         points = (thing.trajectory * np.array(thing.grid))[..., ::-1].reshape(
             *shape, len(thing.encoded)
         )
@@ -79,12 +89,18 @@ def write(path: Path, thing: Scan | Volume) -> None:
         _save(path.with_name(f"{path.stem}_traj.cfl"), points, f"{frames}yxk", places)
 
 
-def _sizes(path: Path) -> list[int]:
+def _section(path: Path, heading: str) -> list[int] | None:
+    """The numbers under one of a header's headings, if it has that."""
     lines = [line.strip() for line in path.with_suffix(".hdr").read_text("utf-8-sig").splitlines()]
-    if "# Dimensions" not in lines:
+    if heading not in lines:
+        return None
+    after = (line for line in lines[lines.index(heading) + 1 :] if line)
+    return [int(word) for word in next(after, "0").split()]
+
+
+def _sizes(path: Path) -> list[int]:
+    if (sizes := _section(path, "# Dimensions")) is None:
         raise InputError("Its .hdr file has no line '# Dimensions'.")
-    after = (line for line in lines[lines.index("# Dimensions") + 1 :] if line)
-    sizes = [int(word) for word in next(after, "0").split()]
     check_size(sizes, "The header's array")
     return sizes + [1] * (COIL - len(sizes))
 
@@ -96,11 +112,15 @@ def _load(path: Path) -> Array:
     return np.fromfile(values, "<c8").reshape(sizes, order="F")
 
 
-def _save(path: Path, array: Array, axes: str, places: dict[str, int]) -> None:
+def _save(
+    path: Path, array: Array, axes: str, places: dict[str, int], grid: tuple[int, ...] | None = None
+) -> None:
     places = {"x": 0, "y": 1, "c": COIL, "t": TIME} | places
     sizes = [1] * DIMENSIONS
     for axis, size in zip(axes, array.shape, strict=True):
         sizes[places[axis]] = size
     slowest_first = "".join(sorted(axes, key=places.__getitem__, reverse=True))
     rearrange(array, axes, slowest_first).astype("<c8").tofile(path.with_suffix(".cfl"))
-    path.with_suffix(".hdr").write_text(f"# Dimensions\n{' '.join(map(str, sizes))}\n")
+    sections = {"# Dimensions": sizes, GRID: grid or [0]}
+    lines = (f"{heading}\n{' '.join(map(str, numbers))}\n" for heading, numbers in sections.items())
+    path.with_suffix(".hdr").write_text("".join(lines))

@@ -5,7 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from napari_cosparse.acquisition.recognition import PEAKED, SPREAD, central_shares, is_uncentred
+from napari_cosparse.acquisition.recognition import (
+    PEAKED,
+    SPREAD,
+    central_shares,
+    has_echo,
+    is_uncentred,
+)
 from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.acquisition.volume import Volume
 from napari_cosparse.describing import as_scan
@@ -30,7 +36,9 @@ def interpret(thing: Scan | Volume, options: ReadOptions, arrays: dict[str, Any]
     if holds is None:
         second = sorted(shares)[-2]
         holds = "kspace" if second > (PEAKED + SPREAD) / 2 else "image"
-        if SPREAD < second < PEAKED:
+        if holds == "kspace" and not has_echo(data, np.argsort(shares)[-2:].tolist()):
+            holds = guesses["holds"] = "image"
+        elif SPREAD < second < PEAKED:
             guesses["holds"] = holds
         elif holds == "image" and np.iscomplexobj(data) and data.ndim > 1 and is_uncentred(data):
             holds = "kspace"  # so that describing it says what is wrong

@@ -37,6 +37,7 @@ def add_entry(output: Path, result: Result, earlier: Mapping[str, Any]) -> None:
     entry = {
         "version": version("napari-cosparse"),
         "input": result.reading,
+        "requested": result.requested,
         "settings": result.settings,
         "stop_reason": result.stop_reason,
         "steps": result.history[-1].iteration,
@@ -49,12 +50,12 @@ def add_entry(output: Path, result: Result, earlier: Mapping[str, Any]) -> None:
 
 
 def read_settings(output: Path) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The keywords of read and reconstruct that made a result file, or a record's last result."""
+    """The keywords given to read and reconstruct for a result file, or a record's last one."""
     is_record = output.name.endswith(".json")
     entries = _entries(output if is_record else output.with_name(stem(output) + SUFFIX))
     name = next(reversed(entries), None) if is_record else output.name
     entry = entries.get(name or "", {})
-    settings, reading = entry.get("settings"), entry.get("input", {})
+    settings, reading = entry.get("requested"), entry.get("input", {})
     if not isinstance(settings, dict) or not isinstance(reading, dict):
         raise InputError(f"There are no settings on record for {output}.")
     if "operator" in settings:

@@ -74,7 +74,8 @@ def _coarse_maps(scan: Scan) -> tuple[Array, Array, float]:
 
 def _grid_blocks(scan: Scan) -> Array:
     """Fully sampled centres as (frames, coils, *block): measured, averaged, or completed."""
-    data, sampled = scan.coil_data, scan.mask[np.newaxis]
+    data = scan.coil_data
+    sampled: Any = scan.mask[np.newaxis]
     if scan.calibration is not None and scan.calibration.any():
         data = scan.coils_first(scan.calibration)
         sampled = data.any(axis=0, keepdims=True)

@@ -6,16 +6,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 DETAIL_DECAY = 3  # the power of an image made of edges falls with the cube of frequency
+FIT_STARTS = 0.5, 0.65  # as shares of the largest sampled radius
 LEAST_SAMPLES = 32
 
 
 def noise_floor(energies: NDArray[Any], radii: NDArray[Any]) -> float:
     """The level at which samples' squared moduli flatten out, far from the centre of k-space.
 
-    The outer half of the sampled radii is cut into two rings, and ``noise + detail / radius**3``
-    is fitted through their powers. The outermost samples alone would count detail as noise.
+    The outermost samples alone would count detail as noise. Detail that ends abruptly misleads a
+    fit that starts too far in, so there are two fits, and the higher counts.
     """
-    far = radii > radii.max() / 2
+    return max(_fitted_floor(energies, radii, start) for start in FIT_STARTS)
+
+
+def _fitted_floor(energies: NDArray[Any], radii: NDArray[Any], start: float) -> float:
+    """Fit ``noise + detail / radius**3`` through the powers of two rings beyond ``start``."""
+    far = radii > start * radii.max()
     energies, radii = energies[far], radii[far]
     outer = radii > (np.median(radii) if radii.size else 0)
     if np.count_nonzero(outer) < LEAST_SAMPLES:

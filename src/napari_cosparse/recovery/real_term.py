@@ -9,6 +9,8 @@ from napari_cosparse.kernels.vectors import blend, inner_product
 from napari_cosparse.recovery.data_term import Array, peak_of
 from napari_cosparse.recovery.noise import noise_floor
 
+LEAST_PAIRED_SAMPLES = 50
+
 
 class RealTerm:
     """A masked Fourier transform, whose normal operator is a weight on each frequency.
@@ -20,7 +22,7 @@ class RealTerm:
     is_exact = True
 
     def __init__(self, kspace: Array, mask: Array, axes: tuple[int, ...]) -> None:
-        self._axes = axes
+        self._axes, self._samples = axes, (kspace, mask)
         weights = np.add(mask, mirrored(mask, axes), dtype=np.float32) / 2
         zero_filled = to_image(kspace / np.maximum(weights, 0.5), axes).real
         self.scale = peak_of(zero_filled)
@@ -32,7 +34,12 @@ class RealTerm:
         self._weights = np.ascontiguousarray(fft.ifftshift(weights, axes)[self._half])
 
     def noise_energy(self) -> float:
-        """Estimated from the outer part of the measured spectrum."""
+        """A sample and its mirror image differ only by noise; lacking pairs, use the spectrum."""
+        kspace, mask = self._samples
+        paired = mask & mirrored(mask, self._axes)
+        if np.count_nonzero(paired) >= LEAST_PAIRED_SAMPLES:
+            gaps = (kspace[paired] - mirrored(kspace, self._axes)[paired].conj()) / self.scale
+            return float(np.mean(np.abs(gaps) ** 2)) / 4
         sampled = self._weights > 0
         radii = grid_radii(self.start.shape, self._axes)[self._half][sampled]
         return noise_floor(np.abs(self._measured[sampled]) ** 2 * self._weights[sampled], radii)

@@ -89,6 +89,8 @@ class Result:
         The sensitivities of the virtual coils, set after set, if there are several coils.
     reading
         The scan's file, and the settings that it was read with.
+    requested
+        The settings that were asked for, which unlike the automatic ones suit other scans too.
     """
 
     image: Array = field(repr=False)
@@ -102,6 +104,7 @@ class Result:
     notes: tuple[str, ...]
     maps: Volume | None = field(repr=False)
     reading: Mapping[str, Any]
+    requested: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def summary(self) -> str:
