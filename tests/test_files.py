@@ -159,3 +159,21 @@ def test_the_epi_sample_is_nibabels_oriented_scan():
     volume = cs.samples.epi()
     assert volume.shape == (24, 96, 128)
     assert nibabel.aff2axcodes(volume.geometry.affine) == ("L", "A", "S")
+
+
+def test_a_scan_of_format_version_1_opens(tmp_path):
+    header = (
+        '{"cosparse_format": 1, "axes": "yx", "encoded": "yx", "real": true, "simulated": true, '
+        '"notes": [], "guesses": {}, "reading": {}, "geometry": {"space": 1, "unit": "mm", '
+        '"time_step": null, "affine": [[2, 0, 0, 0], [0, 3, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]}}'
+    )
+    mask = np.eye(4, dtype=bool)
+    np.savez(
+        tmp_path / "a.npz", header=header, data=1j * mask, mask=mask, reference=np.ones((4, 4))
+    )
+    scan = cs.read(tmp_path / "a.npz")
+    np.testing.assert_array_equal(scan.data, 1j * mask)
+    assert (scan.real, scan.simulated, scan.geometry.spacing("yx")) == (True, True, (3, 2))
+    np.savez(tmp_path / "b.npz", header=header.replace(": 1,", ": 2,", 1))
+    with pytest.raises(cs.InputError, match="needs a newer"):
+        cs.read(tmp_path / "b.npz")

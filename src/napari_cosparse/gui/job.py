@@ -17,6 +17,7 @@ from napari_cosparse.gui.tasks import POLL_INTERVAL, Task, Turns, in_thread, sen
 from napari_cosparse.recovery.steps import Result, Step
 
 FRAME_INTERVAL = 120  # milliseconds, at least
+DRAWING_SHARE = 0.15  # of the time, at most
 _unfinished: set["Job"] = set()  # a script need not hold on to its jobs
 
 
@@ -132,9 +133,10 @@ class Job(QObject):
                 if frame and frame is not shown and (has_ended or time.perf_counter() >= due):
                     started, shown = time.perf_counter(), frame
                     yield from self._show(frame)
+                    # A slow canvas gets fewer frames. The first, which adds layers, is no guide.
+                    drawing = (time.perf_counter() - started) * self._is_on_screen.is_set()
+                    due = started + max(FRAME_INTERVAL / 1000, drawing / DRAWING_SHARE)
                     self._is_on_screen.set()
-                    # A slow canvas, such as 3D without a graphics card, gets fewer frames.
-                    due = started + max(FRAME_INTERVAL / 1000, 3 * (time.perf_counter() - started))
                 if has_ended:
                     break
                 yield POLL_INTERVAL
