@@ -98,12 +98,17 @@ def as_scan(
 def require_certainty(guesses: Mapping[str, str]) -> None:
     """Refuse to compute on a guess about what a file means."""
     if guesses:
-        flags = " ".join(f"--{name} {value}" for name, value in guesses.items())
+        flags = as_flags(guesses)
         keywords = ", ".join(f"{name}={value!r}" for name, value in guesses.items())
         raise InputError(
             f"The file does not state its {' or '.join(guesses)}, so it is ambiguous. If the best "
             f"guess is right, confirm it with {flags} (in Python, read it with {keywords})."
         )
+
+
+def as_flags(guesses: Mapping[str, str]) -> str:
+    """The command-line flags that confirm guesses."""
+    return " ".join(f"--{name} {value}" for name, value in guesses.items())
 
 
 def _samples_last(data: Array, axes: str, encoded: str) -> dict[str, Any]:

@@ -85,6 +85,8 @@ class Options:
 
 RADIAL_PATTERNS = ("radial", "radial-fixed", "radial-golden", "radial-3d")
 DEFAULT_ACCELERATION = 6.0
+ENCODINGS = ("yx", "zx", "zy", "zyx")
+MAX_FACTOR_SIZE = 16  # the kernel unrolls each factor, so compile time grows with its area
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,7 +128,7 @@ class SimulateOptions(MaskOptions):
         str,
         "The axes to transform: yx for slices along z (the usual), zx or zy for slices along "
         "y or x, zyx for a 3D scan.",
-        choices=("yx", "zx", "zy", "zyx"),
+        choices=ENCODINGS,
     )
     noise: float = option(
         0.0,
@@ -162,7 +164,7 @@ class ScanOptions(Options):
         None,
         str,
         "The Fourier-encoded axes: yx (the usual) for 2D slices, zyx for a 3D scan.",
-        choices=("yx", "zx", "zy", "zyx"),
+        choices=ENCODINGS,
     )
     real: bool | None = option(None, bool, "Assume that the image has no imaginary part.")
     shape: Sequence[int] | None = option(
@@ -216,7 +218,7 @@ class ReconstructOptions(Options):
         int,
         "Filter length, for all axes or for each.",
         least=1,
-        most=16,
+        most=MAX_FACTOR_SIZE,
         several=True,
         advanced=True,
     )
@@ -225,7 +227,7 @@ class ReconstructOptions(Options):
         int,
         "Number of filters, for all axes or for each; at least as many as taps.",
         least=1,
-        most=16,
+        most=MAX_FACTOR_SIZE,
         several=True,
         advanced=True,
     )

@@ -8,6 +8,7 @@ from typing import Any
 import napari_cosparse as cs
 from napari_cosparse.acquisition.upright import Upright
 from napari_cosparse.cli.parser import SIMULATE_READING
+from napari_cosparse.describing import as_flags
 from napari_cosparse.errors import InputError
 from napari_cosparse.io.atomic import check_writable, staged
 from napari_cosparse.io.files import check_output, input_format, read_array
@@ -54,7 +55,7 @@ def info(source: Path, **options: Any) -> None:
         lines["Image"] = f"{thing.image_shape}, axes {axes}, encoded along {thing.encoded}"
         lines["Sampling"] = thing.summary
     if thing.guesses:
-        flags = " ".join(f"--{name} {value}" for name, value in thing.guesses.items())
+        flags = as_flags(thing.guesses)
         lines["Guessed"] = f"{flags} (the file does not say; pass these to confirm or correct)"
     print("\n".join(f"{name + ':':12}{text}" for name, text in lines.items()))
 

@@ -119,12 +119,6 @@ class CompareDock(Dock):
         """Score the layers again, once they have stopped changing."""
         self.task.start(self._compare())
 
-    def shut_down(self) -> None:
-        """Stop scoring."""
-        super().shut_down()
-        self.task.cancel()
-        self.baseline_task.cancel()
-
     def _compare(self) -> Turns[None]:
         yield 250
         reference, comparison = self.reference.value, None

@@ -7,6 +7,8 @@ from magicgui import widgets
 from qtpy.QtCore import QEvent, QSize
 from qtpy.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
+from napari_cosparse.gui.tasks import Task
+
 PLUGIN = "napari-cosparse"
 
 
@@ -31,8 +33,9 @@ class Dock(QScrollArea):
 
     def subscribe(self, event: Any, listener: Callable[..., None]) -> None:
         """Listen to one of napari's events until the dock closes."""
-        event.connect(listener)
-        self._subscriptions.append((event, listener))
+        if (event, listener) not in self._subscriptions:
+            event.connect(listener)
+            self._subscriptions.append((event, listener))
 
     def layer_list(
         self, label: str, tip: str, accepts: Callable[[Any], object], first: str | None = None
@@ -58,7 +61,9 @@ class Dock(QScrollArea):
                 choice.changed.emit(choice.value)
 
     def shut_down(self) -> None:
-        """Let go of the viewer. Docks with work in progress extend this."""
+        """Let go of the viewer and end the dock's tasks. Docks with a job extend this."""
+        for task in self.findChildren(Task):
+            task.cancel()
         for event, listener in self._subscriptions:
             event.disconnect(listener)
         self._subscriptions.clear()

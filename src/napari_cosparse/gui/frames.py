@@ -29,6 +29,7 @@ class Recorder:
     def __init__(self, name: str, reference: Array | None) -> None:
         self.frame: Frame | None = None
         self._name, self._reference = name, reference
+        self._peak = 0.0
         self._step: Step | None = None
         self._costs: dict[int, float] = {}
         self._psnrs: dict[int, float] = {}
@@ -51,7 +52,8 @@ class Recorder:
         layers = {"image": image_layer(step.image, origin, self._name)}
         if reference is not None:
             errors = error_map(step.image, reference)
-            self._psnrs[step.iteration] = psnr(errors, peak_of(reference))
+            self._peak = self._peak or peak_of(reference)
+            self._psnrs[step.iteration] = psnr(errors, self._peak)
             white = layers["image"].settings["contrast_limits"][1]
             layers["error"] = image_layer(
                 errors,

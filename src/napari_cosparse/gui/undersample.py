@@ -125,12 +125,6 @@ class UndersampleDock(Dock):
         """Write the mask in use."""
         write(path, self._current_scan().mask_volume, overwrite=True)  # the dialog has asked
 
-    def shut_down(self) -> None:
-        """Stop following the controls."""
-        super().shut_down()
-        self.task.cancel()
-        self.preview.task.cancel()
-
     def _current_scan(self) -> Scan:
         if self.scan is None:
             raise InputError("There is no scan yet: choose an image first.")

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from napari_cosparse.errors import InputError
-
-MAX_FACTOR_SIZE = 16  # the kernel unrolls each factor, so compile time grows with its area
+from napari_cosparse.options import MAX_FACTOR_SIZE
 
 
 class SeparableOperator:

@@ -7,7 +7,7 @@ import numpy as np
 from napari_cosparse.acquisition.encoding import Encoding, GridEncoding
 from napari_cosparse.kernels.runtime import THREADS, in_parallel, split
 from napari_cosparse.kernels.vectors import weigh_residual
-from napari_cosparse.recovery.data_term import Array, peak_of
+from napari_cosparse.recovery.data_term import Array, nonzero_peak
 from napari_cosparse.recovery.noise import noise_floor
 
 
@@ -27,7 +27,7 @@ class CoilTerm:
         start: Any = sum(
             conjugate * encoding.adjoint(self._weights * coil) for conjugate, coil in pairs
         )
-        self.scale = peak_of(start)
+        self.scale = nonzero_peak(start)
         self.start = self._admissible(start / self.scale)
         self._measured /= self.scale
         self._phase: Array | None = None

@@ -41,9 +41,9 @@ class DataTerm(Protocol):
         """
 
 
-def peak_of(zero_filled: Array) -> float:
-    """The scale of a data term's first image."""
-    peak = float(np.abs(zero_filled).max())
+def nonzero_peak(values: Array) -> float:
+    """The largest magnitude, or an error where there is no signal to scale by."""
+    peak = float(np.abs(values).max())
     if not peak:
         raise InputError("Every measured sample is zero, so there is nothing to reconstruct.")
     return peak

@@ -43,13 +43,11 @@ def slice_correlation(prepared: Prepared, axis: int) -> float:
     """How alike neighbouring slices' details are, at frequencies that both of them measured."""
     scan, encoded = prepared.scan, prepared.scan.encoded_positions
     image = prepared.data.start.reshape(-1, *scan.grid_shape)[0]
+    radii = grid_radii(image.shape, encoded)
+    measured = fft.ifftshift(scan.on_grid(scan.mask), encoded)
     # Low frequencies say little, as slices of any one body share their outline.
-    for band in DETAIL_BAND, (0, 1):
-        radii = grid_radii(image.shape, encoded)
-        sampled = (
-            fft.ifftshift(scan.on_grid(scan.mask), encoded) & (radii > band[0]) & (radii < band[1])
-        )
-        sampled = np.moveaxis(sampled, axis, 0)
+    for low, high in DETAIL_BAND, (0, 1):
+        sampled = np.moveaxis(measured & (radii > low) & (radii < high), axis, 0)
         shared = sampled[1:] & sampled[:-1]
         if np.count_nonzero(shared) >= LEAST_SHARED_SAMPLES:
             break

@@ -15,7 +15,7 @@ from napari_cosparse.acquisition.volume import Volume
 from napari_cosparse.kernels.runtime import THREADS
 from napari_cosparse.recovery.calibration import estimate_maps
 from napari_cosparse.recovery.coil_term import CoilTerm
-from napari_cosparse.recovery.data_term import Array, DataTerm, peak_of
+from napari_cosparse.recovery.data_term import Array, DataTerm, nonzero_peak
 from napari_cosparse.recovery.phase import smooth_phase
 from napari_cosparse.recovery.real_term import RealTerm
 from napari_cosparse.recovery.steps import Output
@@ -52,7 +52,7 @@ def prepare(scan: Scan, *, keep_padding: bool) -> Prepared:
         real_term = RealTerm(inner.coil_data[0], inner.mask, encoded)
         return Prepared(inner, real_term, output(real_term.scale, []))
 
-    peak_of(inner.data)
+    nonzero_peak(inner.data)  # the mixing below would divide by zero
     mixing = coil_mixing(inner.coil_data[:, inner.mask], scan.noise)
     inner = _mixed(inner, mixing)
     maps, gain, notes = _maps_and_gain(inner, full, mixing)
@@ -90,7 +90,7 @@ def _maps_and_gain(inner: Scan, full: Scan, mixing: Mixing) -> tuple[Array, Arra
         given = np.stack([np.tensordot(mixing.forward, full.coils_first(m), 1) for m in full.maps])
         given = resized(given, [full.grid_shape[axis - 2] for axis in encoded], encoded)
         given = interpolated(given, [inner.grid_shape[axis - 2] for axis in encoded], encoded)
-        given /= (size := peak_of(given))
+        given /= (size := nonzero_peak(given))
         # Over all sets together, so that sets which overlap still give a norm within 1.
         overlap = np.abs(np.einsum("ac...,bc...->ab...", given.conj(), given)).sum(1).max(0)
         inverse = np.where(overlap > 1e-8, np.maximum(overlap, 1e-8) ** -0.5, 0)

@@ -6,7 +6,7 @@ from scipy import fft
 from napari_cosparse.acquisition.encoding import grid_radii
 from napari_cosparse.acquisition.fourier import UNITARY, mirrored, to_image
 from napari_cosparse.kernels.vectors import blend, inner_product
-from napari_cosparse.recovery.data_term import Array, peak_of
+from napari_cosparse.recovery.data_term import Array, nonzero_peak
 from napari_cosparse.recovery.noise import noise_floor
 
 LEAST_PAIRED_SAMPLES = 50
@@ -25,7 +25,7 @@ class RealTerm:
         self._axes, self._samples = axes, (kspace, mask)
         weights = np.add(mask, mirrored(mask, axes), dtype=np.float32) / 2
         zero_filled = to_image(kspace / np.maximum(weights, 0.5), axes).real
-        self.scale = peak_of(zero_filled)
+        self.scale = nonzero_peak(zero_filled)
         self.start = zero_filled / self.scale
         self.sample_count = int(np.count_nonzero(mask))
         self.known_share = float(np.count_nonzero(weights) / weights.size)
