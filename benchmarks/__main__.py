@@ -2,18 +2,21 @@
 
 import argparse
 from importlib import import_module
-from pathlib import Path
 
 PARTS = {
     "kernel": "the prior's kernel, as a share of the float32 matrix-product rate",
     "bart": "the defaults beside tuned BART, on the samples and on the given files",
     "learning": "random against cosine filters, learned against frozen",
+    "settings": "the automatic settings against a sweep",
+    "detail": "planted lesions beside tuned BART, and the uncertainty against the true error",
     "thesis": "the thesis's two experiments, on the given BrainWeb T1 volume",
     "interfaces": "the same jobs through Python, the command line and the dock (needs a display)",
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("part", choices=PARTS, help="; ".join(f"{k}: {v}" for k, v in PARTS.items()))
-parser.add_argument("files", nargs="*", type=Path, help="volumes or fully sampled scans")
+parser.add_argument(
+    "files", nargs="*", help="volumes or fully sampled scans, as FILE[,KEY=VALUE...]"
+)
 arguments = parser.parse_args()
 import_module(f"benchmarks.{arguments.part}").main(arguments.files)

@@ -27,15 +27,15 @@ class Bart:
         cs.write(folder / "k.cfl", cs.Volume(scan.coil_data / self._peak, axes))
         cs.write(folder / "mask.cfl", cs.Volume(scan.mask, axes[1:]))
         cs.write(folder / "maps.cfl", np.ones(scan.mask.shape[-2:]))
-        self.priors = ("W:3", "T:1027" if "t" in axes else "T:3")
+        self.priors = ("W:3:0", "T:1027:0", "L:3:3") if "t" in axes else ("W:3:0", "T:3:0")
         self.psnr = cache(self._psnr)
 
     def run(self, prior: str, weight: float, iterations: int) -> None:
         """Estimate maps, if there are coils, and reconstruct."""
-        solver = "-u 0.05" if prior.startswith("T") else "-e"
+        solver = "-u 0.05" if prior.startswith("T") else "-e" * self._has_coils
         commands = ["ecalib -m1 -r 20 k maps"] * self._has_coils
         commands.append(
-            f"pics -w 1 {solver} -i {iterations} -R {prior}:0:{weight:.7f} -p mask "
+            f"pics -w 1 {solver} -i {iterations} -R {prior}:{weight:.7f} -p mask "
             f"{'-c' * self._scan.real} k maps image"
         )
         for command in commands:
@@ -43,10 +43,13 @@ class Bart:
                 ["bart", *command.split()], cwd=self._folder, check=True, capture_output=True
             )
 
-    def _psnr(self, prior: str, weight: float, iterations: int = ITERATIONS) -> float:
+    def image(self, prior: str, weight: float, iterations: int = ITERATIONS) -> np.ndarray:
+        """A run's image, in the scan's units."""
         self.run(prior, weight, iterations)
-        image = cs.read(self._folder / "image.cfl", holds="image").data * self._peak
-        return score(image, self._scan)
+        return cs.read(self._folder / "image.cfl", holds="image").data * self._peak
+
+    def _psnr(self, *setting: object) -> float:
+        return score(self.image(*setting), self._scan)
 
     def tuned(self) -> tuple[str, float]:
         """For each prior, halve or double the weight while that helps; give the best of all."""
@@ -65,7 +68,7 @@ def score(image: np.ndarray, scan: cs.Scan) -> float:
     return cs.quality(np.abs(image), np.abs(scan.reference)).psnr
 
 
-def main(files: list[Path]) -> None:
+def main(files: list[str]) -> None:
     """BART is timed on its shortest run that stays within 0.2 dB of its best."""
     heading(
         "Case",
@@ -99,7 +102,7 @@ def compare(name: str, scan: cs.Scan) -> None:
         shape,
         ours,
         best,
-        f"{setting[0]}:0:{setting[1]:g}",
+        f"{setting[0]}:{setting[1]:g}",
         time,
         theirs,
         f"{theirs / time:.1f}",

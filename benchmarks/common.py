@@ -10,16 +10,19 @@ from napari_cosparse.io.record import stem
 SLAB = 8
 
 
-def cases(files: list[Path]) -> Iterator[tuple[str, cs.Scan]]:
-    """Radial scans at acceleration 6: of each volume's middle slices, or of each whole scan."""
+def cases(files: list[str], **sampling: object) -> Iterator[tuple[str, cs.Scan]]:
+    """Scans of each volume's middle slices, or of each whole scan; radial at 6 unless told."""
     sources = {"phantom": cs.samples.head(), "epi": cs.samples.epi()}
-    sources |= {stem(file): cs.read(file, **cs.read(file).guesses) for file in files}
+    for file, *settings in (each.split(",") for each in files):
+        given = dict(setting.split("=") for setting in settings)
+        sources[stem(Path(file))] = cs.read(file, **cs.read(file, **given).guesses | given)
     for name, source in sources.items():
-        if isinstance(source, cs.Scan):
-            yield name, cs.simulate(source, acceleration=6)
-        else:
+        if isinstance(source, cs.Volume) and "t" in source.image_axes:
+            source = cs.Volume(source.arranged("tyx"), "tyx")
+        elif isinstance(source, cs.Volume):
             first = max(len(source.data) - SLAB, 0) // 2
-            yield name, cs.simulate(source.data[first : first + SLAB], acceleration=6)
+            source = source.data[first : first + SLAB]
+        yield name, cs.simulate(source, **sampling)
 
 
 def seconds(work: Callable[[], object], repeats: int = 3) -> float:

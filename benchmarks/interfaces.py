@@ -18,7 +18,7 @@ from napari_cosparse.gui.layers import scan_layers
 from napari_cosparse.gui.outputs import add_layer
 
 
-def main(_: list[Path]) -> None:
+def main(_: list[str]) -> None:
     """Kernels are cached. The command line's time is that of its whole process."""
     large = cs.samples.head((96, 256, 224))
     scans = {

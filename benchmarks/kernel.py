@@ -1,7 +1,6 @@
 """The prior's value and gradient, against the processor's matrix-product rate."""
 
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -17,7 +16,7 @@ CASES = [
 ]
 
 
-def main(_: list[Path]) -> None:
+def main(_: list[str]) -> None:
     """Only the filters' multiply-adds count, forwards and backwards; not the measure itself."""
     generator, results = np.random.default_rng(0), []
     for shape, dtype, taps, filters in CASES:

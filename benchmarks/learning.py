@@ -1,12 +1,10 @@
 """What learning the filters is worth, in PSNR."""
 
-from pathlib import Path
-
 import napari_cosparse as cs
 from benchmarks.common import cases, heading, row
 
 
-def main(files: list[Path]) -> None:
+def main(files: list[str]) -> None:
     """Start from cosines and from random filters, with and without learning."""
     heading("Case", "Cosines, learned", "Cosines, frozen", "Random, learned", "Random, frozen")
     for name, scan in cases(files):

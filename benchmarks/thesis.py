@@ -1,7 +1,5 @@
 """Figures 6.8 and 6.9 of the thesis: five BrainWeb slices of 128 x 128, scored on the middle."""
 
-from pathlib import Path
-
 import napari_cosparse as cs
 from benchmarks.common import heading, row
 from napari_cosparse.acquisition.resampling import resized
@@ -9,7 +7,7 @@ from napari_cosparse.acquisition.resampling import resized
 PUBLISHED = {"6.8": ([25, 19, 17, 23, 21], 28.86), "6.9": (21, 29.83)}
 
 
-def main(files: list[Path]) -> None:
+def main(files: list[str]) -> None:
     """The thesis does not say which slices it took; these are the volume's central ones."""
     (file,) = files
     slab = resized(cs.read(file).data, (5, 128, 128), range(3))

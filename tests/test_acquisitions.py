@@ -122,9 +122,10 @@ def test_slices_frames_and_3d_scans_with_coils(axes, encoded):
 
 def test_the_coil_axis_may_be_anywhere_and_the_scale_anything(image):
     scan = cs.simulate(image, coils=4, spokes=30)
-    expected = cs.reconstruct(scan, adapt=False).image
+    fixed = {"adapt": False, "stacks": False}
+    expected = cs.reconstruct(scan, **fixed).image
     for factor in 1e-12, 1e12:
-        moved = cs.reconstruct(np.moveaxis(scan.data, 0, -1) * factor, axes="yxc", adapt=False)
+        moved = cs.reconstruct(np.moveaxis(scan.data, 0, -1) * factor, axes="yxc", **fixed)
         np.testing.assert_allclose(moved.image / factor, expected, atol=2e-3)
 
 

@@ -32,6 +32,12 @@ def test_the_command_line_gives_pythons_result(scan, folder, capsys):
     assert "step" in printed.err
 
 
+def test_the_uncertainty_is_written_on_request(scan):
+    cs.write("scan.npz", scan)
+    assert run("reconstruct scan.npz -o out.npy --uncertainty doubt.npy --iterations 6 -q") == 0
+    np.testing.assert_array_equal(np.load("doubt.npy"), cs.uncertainty(scan, iterations=6).image)
+
+
 def test_plain_kspace_needs_its_axes(scan, capsys):
     np.save("k.npy", scan.data)
     assert run("reconstruct k.npy -o out.npy") == 1

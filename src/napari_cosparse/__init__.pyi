@@ -12,6 +12,7 @@ from .io.files import read as read
 from .io.files import write as write
 from .model.operator import SeparableOperator as SeparableOperator
 from .reconstruction import reconstruct as reconstruct
+from .reconstruction import uncertainty as uncertainty
 from .recovery.steps import Result as Result
 from .recovery.steps import Step as Step
 from .simulation import simulate as simulate

@@ -231,10 +231,16 @@ class ReconstructOptions(Options):
         several=True,
         advanced=True,
     )
+    stacks: bool = option(
+        True,
+        bool,
+        "Also filter stacks of patches: groups of similar ones, or each region through time.",
+        advanced=True,
+    )
     sparsity_slope: float | None = option(
         None,
         float,
-        "The thesis's nu, for an image with a peak of 1: higher keeps fainter detail.",
+        "The thesis's nu at the end, for an image with a peak of 1: higher keeps fainter detail.",
         least=1,
         most=1e6,
         advanced=True,

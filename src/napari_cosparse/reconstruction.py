@@ -3,6 +3,7 @@
 from dataclasses import asdict, replace
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from napari_cosparse.acquisition.scan import Scan
@@ -12,6 +13,7 @@ from napari_cosparse.errors import InputError
 from napari_cosparse.model.operator import SeparableOperator
 from napari_cosparse.options import ReconstructOptions, ScanOptions
 from napari_cosparse.progress import reporting
+from napari_cosparse.recovery.jackknife import spread
 from napari_cosparse.recovery.methods import plan
 from napari_cosparse.recovery.preparation import prepare
 from napari_cosparse.recovery.steps import Progress, Result, drain
@@ -40,6 +42,32 @@ def reconstruct(
         True for a progress bar, or a function that is called with every :class:`Step`.
         If it raises StopIteration, the result holds the image so far.
     """
+    return _run(scan, operator, progress, options, resampling=False)
+
+
+def uncertainty(
+    scan: Scan | Volume | ArrayLike,
+    *,
+    operator: SeparableOperator | None = None,
+    progress: Progress | bool = False,
+    **options: Any,
+) -> Result:
+    """Map where :func:`reconstruct`'s image, with the same arguments, should not be trusted.
+
+    The result's image is each pixel's spread, in the input's units, over reconstructions that
+    each leave out some of the samples. It takes seven times as long as one of them.
+    """
+    return _run(scan, operator, progress, options, resampling=True)
+
+
+def _run(
+    scan: Scan | Volume | ArrayLike,
+    operator: SeparableOperator | None,
+    progress: Progress | bool,
+    options: dict[str, Any],
+    *,
+    resampling: bool,
+) -> Result:
     asked = options | {"operator": operator}
     description = {name: options.pop(name) for name in DESCRIBING if name in options}
     settings = ReconstructOptions(**options)
@@ -56,5 +84,11 @@ def reconstruct(
     if operator is not None:
         values["operator"] = operator
     requested = {name: value for name, value in values.items() if asked.get(name) is not None}
+    output = prepared.output
+    if resampling:
+        steps = spread(prepared.data, solver, output.finish, settings.seed)
+        output = replace(output, finish=np.asarray)
+    else:
+        steps = solver(prepared.data)
     with reporting(progress) as report:
-        return replace(drain(solver, report, values, prepared.output), requested=requested)
+        return replace(drain(steps, report, values, output), requested=requested)

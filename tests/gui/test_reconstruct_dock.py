@@ -1,6 +1,7 @@
 import runpy
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import napari
@@ -10,6 +11,7 @@ from qtpy import QtWidgets
 
 import napari_cosparse as cs
 from napari_cosparse.gui.dock import open_dock
+from napari_cosparse.gui.layers import scan_layers
 from napari_cosparse.gui.window import start_demo
 
 
@@ -34,14 +36,45 @@ def test_run_gives_pythons_result_in_a_new_layer_each_time(viewer, reconstruct, 
     np.testing.assert_allclose(error.data[::-1, ::-1, ::-1], abs(expected - scan.reference))
     assert str(cs.quality(expected, scan.reference)) in monitor.status.text()
     assert str(cs.quality(scan.zero_filled(), scan.reference)) in monitor.status.text()
-    assert monitor.bar.value() == monitor.bar.maximum() == len(monitor.curves.cost.xData)
-    assert monitor.curves.psnr.yData[-1] > monitor.curves.psnr.yData[0] + 3
+    cost, psnr = monitor.curves.lines
+    assert monitor.bar.value() == monitor.bar.maximum() == len(cost.xData)
+    assert psnr.yData[-1] > psnr.yData[0] + 3
 
     filters = monitor.gallery.kernels.image
     monitor.gallery.change.setChecked(True)
     assert monitor.gallery.kernels.image != filters
     reconstruct.views.buttons["Error"].native.click()
     assert [layer for layer in viewer.layers if layer.visible] == [error]
+
+
+def test_without_a_reference_it_shows_the_held_out_error_and_uncertainty(viewer, add, scan):
+    add(scan_layers(replace(scan, reference=None), "head")["zero-filled"])
+    dock = open_dock(viewer, "Reconstruct")
+    dock.options.controls["effort"].value = "fast"
+    dock.run.native.click()
+    error = dock.monitor.job.wait().held_out_error
+    assert dock.monitor.curves.lines[1].yData[-1] == pytest.approx(100 * error)
+    assert f"Held-out error {100 * error:.1f} %" in dock.monitor.status.text()
+
+    dock.more[2].native.click()
+    dock.monitor.job.wait()
+    expected = cs.uncertainty(scan, effort="fast").image
+    np.testing.assert_array_equal(viewer.layers[-1].data[::-1, ::-1, ::-1], expected)
+
+
+def test_the_gallery_shows_the_factor_of_the_region_at_the_cursor(viewer, add, slab):
+    movie = np.repeat(slab.data[2:3], 6, axis=0)
+    movie[3, :40] *= 2  # only the top flashes
+    add(scan_layers(cs.simulate(movie, axes="tyx", spokes=40), "movie")["zero-filled"])
+    monitor = (dock := open_dock(viewer, "Reconstruct")).monitor
+    dock.run.native.click()
+    monitor.job.wait()
+    monitor.gallery.term.setCurrentIndex(1)
+    assert "region" in monitor.gallery.term.currentText()
+    for row, flashes in (20, True), (70, False):
+        viewer.cursor.position = 0, row, 42
+        first_filter = [monitor.gallery.kernels.image.pixelColor(x, 0).green() for x in range(6)]
+        assert (first_filter[0] - first_filter[3] > 30) == flashes
 
 
 def test_pause_resume_stop_and_run_again(viewer, reconstruct, long_job, until, qtbot):

@@ -12,6 +12,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from napari_cosparse.kernels.vectors import eigen_decompositions
+
 Array = NDArray[Any]
 WINDOW = {2: 6, 3: 4}  # by the number of encoded axes
 COARSE_GRID = {2: 48, 3: 24}
@@ -41,7 +43,7 @@ def espirit(blocks: Array) -> tuple[Array, Array]:
         offsets = np.subtract.outer(np.arange(size), np.arange(size))
         ramps = np.exp(2j * np.pi * offsets[..., np.newaxis] * places).astype(np.complex64) / size
         projection = np.tensordot(projection, ramps, ((1, len(block) - done + 2), (0, 1)))
-    values, vectors = np.linalg.eigh(np.moveaxis(projection, (0, 1), (-2, -1)))
+    values, vectors = eigen_decompositions(np.moveaxis(projection, (0, 1), (-2, -1)))
     leading = np.s_[..., :-3:-1]
     return np.moveaxis(values[leading], -1, 0), np.moveaxis(vectors[leading], (-1, -2), (0, 1))
 

@@ -31,3 +31,13 @@ def mirrored(kspace: Array, axes: Sequence[int]) -> Array:
     """Exchange each frequency with its negative, along the given axes."""
     shifts = [1 - kspace.shape[axis] % 2 for axis in axes]
     return np.roll(np.flip(kspace, tuple(axes)), shifts, axes) if axes else kspace
+
+
+def bell(shape: tuple[int, ...], axes: tuple[int, ...], width: float) -> NDArray[np.float32]:
+    """A Gaussian window on centred k-space, ``width`` samples in deviation, that broadcasts."""
+    window = np.ones([1] * len(shape), np.float32)
+    for axis in axes:
+        offsets = np.arange(shape[axis], dtype=np.float32) - shape[axis] // 2
+        profile = np.exp(-0.5 * np.minimum((offsets / width) ** 2, 50))
+        window = window * profile.reshape(-1, *[1] * (len(shape) - 1 - axis))
+    return window

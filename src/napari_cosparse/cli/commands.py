@@ -86,16 +86,25 @@ def reconstruct(
     output: Path,
     like: Path | None,
     picture: Path | None,
+    uncertainty: Path | None,
     overwrite: bool,
+    quiet: bool,
+    magnitude: bool | None,
     **options: Any,
 ) -> None:
     """Write the reconstruction of a scan."""
     _check_outputs(output, picture, overwrite)
-    _check_distinct(source, output, picture)
+    if uncertainty:
+        check_output(uncertainty, cs.Volume, overwrite=overwrite)
+    _check_distinct(source, output, picture, uncertainty)
     reading, earlier = read_settings(like) if like else ({}, {})
     options = reading | earlier | options
     scan = cs.read(source, **{name: options.pop(name, None) for name, _ in ReadOptions.declared()})
-    _solve(cs.as_scan(scan), output, picture, overwrite, **options)
+    scan = cs.as_scan(scan)
+    _solve(scan, output, picture, overwrite, quiet=quiet, magnitude=magnitude, **options)
+    if uncertainty:
+        spread = cs.uncertainty(scan, progress=not quiet, **options)
+        cs.write(uncertainty, spread.volume, overwrite=overwrite)
 
 
 def _solve(

@@ -80,6 +80,12 @@ def build_parser() -> ArgumentParser:
         "--picture", type=Path, metavar="FILE", help="Also draw a comparison, as PNG, PDF or SVG."
     )
     reconstruct.add_argument(
+        "--uncertainty",
+        type=Path,
+        metavar="FILE",
+        help="Also write each pixel's spread over runs that leave out some samples.",
+    )
+    reconstruct.add_argument(
         "--magnitude",
         action=BooleanOptionalAction,
         help="Drop a complex image's phase. By default NIfTI and TIFF files get magnitudes.",

@@ -1,23 +1,33 @@
-"""Live curves of cost and PSNR."""
+"""Live curves of a job's figures."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 from napari_cosparse.gui.plots import Plots, pyqtgraph
+
+TIP = (
+    "The solver's cost as a share of the first. Then the PSNR where there is a reference; "
+    "else the error on samples that the solver has not seen, as a share of their size."
+)
 
 
 class Curves(Plots):
     """Two plots over the steps."""
 
     def __init__(self, viewer: Any) -> None:
-        tip = "The solver's cost as a share of the first, and the PSNR where there is a reference."
-        super().__init__(viewer, tip, 120)
-        self.cost = self.add_plot("Cost").plot(pen=pyqtgraph.mkPen("#e08214", width=2))
-        self.psnr = self.add_plot("PSNR (dB)").plot(pen=pyqtgraph.mkPen("#2c9fd9", width=2))
+        super().__init__(viewer, TIP, 110)
+        self._plots = self.add_plot("Cost"), self.add_plot("Error")
+        self.lines = [
+            plot.plot(pen=pyqtgraph.mkPen(colour, width=2))
+            for plot, colour in zip(self._plots, ("#e08214", "#2c9fd9"), strict=True)
+        ]
 
-    def show_history(self, costs: dict[int, float], psnrs: dict[int, float]) -> None:
-        """Draw values by step."""
-        first = next(iter(costs.values()), 0) or 1
-        self.cost.setData(list(costs), [cost / first for cost in costs.values()])
-        finite = {step: psnr for step, psnr in psnrs.items() if math.isfinite(psnr)}
-        self.psnr.setData(list(finite), list(finite.values()))
+    def show_history(self, curves: Mapping[str, Mapping[int, float]]) -> None:
+        """Draw the first two curves, which give values by step."""
+        named = [*curves.items(), ("", {}), ("", {})]
+        for plot, line, (title, values) in zip(self._plots, self.lines, named, strict=False):
+            finite = {step: value for step, value in values.items() if math.isfinite(value)}
+            line.setData(list(finite), list(finite.values()))
+            plot.setVisible(bool(title))
+            self.retitle(plot, title)

@@ -2,12 +2,12 @@
 
 import time
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from napari_cosparse.acquisition.upright import Upright
 from napari_cosparse.evaluation.metrics import ERROR_RANGE, error_map, peak_of, psnr
 from napari_cosparse.gui.layers import Array, LayerData, Origin, image_layer
-from napari_cosparse.model.operator import SeparableOperator
+from napari_cosparse.recovery.prior import PriorTerm
 from napari_cosparse.recovery.steps import Step
 
 PREPARATION_SHARE = 0.08  # of a job's time, at most
@@ -17,28 +17,30 @@ class Frame(NamedTuple):
     """Everything that is drawn for one step."""
 
     step: Step
-    first_operator: SeparableOperator | None
+    first_prior: tuple[PriorTerm, ...]
     layers: dict[str, LayerData]
-    costs: dict[int, float]
-    psnrs: dict[int, float]
+    curves: dict[str, dict[int, float]]  # by title and step, the most telling first
 
 
 class Recorder:
     """Notes every step's cost, and makes frames as often as it can without slowing the job."""
 
-    def __init__(self, name: str, reference: Array | None) -> None:
+    def __init__(self, name: str, reference: Array | None, look: dict[str, Any]) -> None:
         self.frame: Frame | None = None
-        self._name, self._reference = name, reference
+        self._name, self._reference, self._look = name, reference, look
         self._peak = 0.0
         self._step: Step | None = None
         self._costs: dict[int, float] = {}
         self._psnrs: dict[int, float] = {}
+        self._held_out: dict[int, float] = {}
         self._due = 0.0
 
     def note(self, step: Step) -> None:
         """Take note of a step."""
         self._step = step
         self._costs[step.iteration] = step.cost
+        if step.held_out_error is not None:
+            self._held_out[step.iteration] = 100 * step.held_out_error
         if time.perf_counter() >= self._due:
             self.catch_up()
 
@@ -49,7 +51,7 @@ class Recorder:
             return
         started = time.perf_counter()
         origin = Origin(Upright(step.output.axes, step.output.geometry))
-        layers = {"image": image_layer(step.image, origin, self._name)}
+        layers = {"image": image_layer(step.image, origin, self._name, **self._look)}
         if reference is not None:
             errors = error_map(step.image, reference)
             self._peak = self._peak or peak_of(reference)
@@ -62,6 +64,12 @@ class Recorder:
                 colormap="inferno",
                 contrast_limits=(0, ERROR_RANGE * white),
             )
-        first = self.frame.first_operator if self.frame else step.operator
-        self.frame = Frame(step, first, layers, dict(self._costs), dict(self._psnrs))
+        first_cost = next(iter(self._costs.values())) or 1
+        curves = {
+            "Cost": {index: cost / first_cost for index, cost in self._costs.items()},
+            "PSNR (dB)": dict(self._psnrs),
+            "Held-out error (%)": dict(self._held_out),
+        }
+        first = self.frame.first_prior if self.frame else step.prior
+        self.frame = Frame(step, first, layers, {k: v for k, v in curves.items() if v})
         self._due = started + (time.perf_counter() - started) / PREPARATION_SHARE

@@ -1,37 +1,51 @@
-"""Pictures of an operator: its factors, and the kernels that they form."""
+"""Pictures of a prior's terms: their factors, and the kernels that those form."""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
-from qtpy.QtWidgets import QCheckBox, QHBoxLayout, QLabel, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from napari_cosparse.gui.layers import Array
 from napari_cosparse.gui.picture import Picture
-from napari_cosparse.model.operator import SeparableOperator
+from napari_cosparse.recovery.prior import PriorTerm
 
 BLUE_GREY_RED = ((33, 102, 172), (205, 205, 205), (178, 24, 43))
 LEGEND = "Red is positive, blue negative."
 
 
 class Gallery(QWidget):
-    """The current filters, or how far they have moved since the start."""
+    """One term's current filters, or how far they have moved since the start."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._shown: tuple[SeparableOperator, SeparableOperator, Sequence[str]] | None = None
-        self.caption = QLabel("Filters appear here during a run.")
-        self.change = QCheckBox("Change since start")
+        self._terms: Sequence[PriorTerm] = ()
+        self._first: Sequence[PriorTerm] = ()
+        self._place: Sequence[float] = ()
+        self._is_local = False
+        self.term = QComboBox()
+        self.term.setPlaceholderText("Filters appear here during a run.")
+        self.term.setToolTip(
+            "The terms of the prior. Filters that differ from place to place follow the cursor."
+        )
+        self.term.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.term.currentIndexChanged.connect(self._draw)
+        self.change = QCheckBox("Change")
         self.change.setToolTip("Show how each filter differs from the one it started as.")
         self.change.toggled.connect(self._draw)
         self.factors = Picture(
-            f"The factors, axis by axis; each row is a filter. {LEGEND}", 48, BLUE_GREY_RED
+            f"The factors, one above the other; each row is a filter. {LEGEND}", 48, BLUE_GREY_RED
         )
         self.kernels = Picture(
-            f"Each tile is a filter; in 3D, its planes are stacked. {LEGEND}", 110, BLUE_GREY_RED
+            "Each tile is a filter; in 3D, its planes are stacked. Over time, each row is a "
+            f"filter, with any imaginary part on the right. {LEGEND}",
+            96,
+            BLUE_GREY_RED,
         )
         heading = QHBoxLayout()
-        heading.addWidget(self.caption, 1)
+        heading.addWidget(self.term, 1)
         heading.addWidget(self.change)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -41,25 +55,47 @@ class Gallery(QWidget):
         pictures.addWidget(self.kernels, 6)
         layout.addLayout(pictures)
 
-    def show_operator(
-        self, operator: SeparableOperator, first: SeparableOperator, labels: Sequence[str]
+    def show_prior(
+        self, terms: Sequence[PriorTerm], first: Sequence[PriorTerm], dimensions: int
     ) -> None:
-        """Draw an operator, whose axes have the given names."""
-        if self._shown is None or self._shown[0] is not operator:
-            self._shown = operator, first, labels
+        """Offer these terms, which began as ``first``, of an image with that many axes."""
+        if terms == self._terms:
+            return
+        self._terms, self._first = terms, first
+        if len(self._place) != dimensions:
+            self._place = [0.5] * dimensions
+        names = [term.name[0].upper() + term.name[1:] for term in terms]
+        if names != [self.term.itemText(index) for index in range(self.term.count())]:
+            chosen = self.term.currentText()
+            self.term.blockSignals(True)
+            self.term.clear()
+            self.term.addItems(names)
+            self.term.setCurrentIndex(max(self.term.findText(chosen), 0))
+            self.term.blockSignals(False)
+        self._draw()
+
+    def point_at(self, place: Sequence[float]) -> None:
+        """Show the filters at a place, given as a share of each axis."""
+        self._place = place
+        if self._is_local:
             self._draw()
 
     def _draw(self) -> None:
-        if self._shown is None:
+        index = self.term.currentIndex()
+        if not 0 <= index < len(self._terms):
+            self._is_local = False
+            for picture in self.factors, self.kernels:
+                picture.show_levels(np.full((1, 1), np.nan))
             return
-        operator, first, labels = self._shown
-        factors, kernels = operator.factors, operator.kernels()
-        caption = f"{math.prod(operator.filters)} filters"
-        if self.change.isChecked():
-            factors = tuple(now - then for now, then in zip(factors, first.factors, strict=True))
-            kernels = kernels - first.kernels()
-            caption = f"Largest change {np.abs(kernels).max():.3f}"
-        self.caption.setText(f"{caption}; axes {', '.join(labels)}")
+        factors, kernels, self._is_local = self._terms[index].exhibit(self._place)
+        self.change.setEnabled(not self._is_local)
+        label = "Change"
+        if self.change.isChecked() and not self._is_local:
+            first = self._first[index].exhibit(self._place)
+            factors = [now - then for now, then in zip(factors, first.factors, strict=True)]
+            kernels = kernels - first.kernels
+            label += f" (up to {np.abs(kernels).max():.3f})"
+        self.change.setText(label)
         self.factors.show_levels(_levels(_stacked(factors)))
         self.kernels.show_levels(_levels(_mosaic(kernels)))
 
@@ -75,8 +111,7 @@ def _stacked(factors: Sequence[Array]) -> Array:
 
 
 def _mosaic(kernels: Array) -> Array:
-    """A row of tiles for each filter along the first axis."""
-    columns = math.prod(kernels.shape[1 : kernels.ndim // 2])
-    tiles = kernels.reshape(len(kernels), columns, -1, kernels.shape[-1])
+    """Tiles in rows and columns, with gaps between them."""
+    tiles = kernels.reshape(*kernels.shape[:2], math.prod(kernels.shape[2:-1]), -1)
     tiles = np.pad(tiles, ((0, 0), (0, 0), (0, 1), (0, 1)), constant_values=np.nan)
     return tiles.swapaxes(1, 2).reshape(len(tiles) * tiles.shape[2], -1)[:-1, :-1]

@@ -42,13 +42,14 @@ class Job(QObject):
         name: str,
         scan: Scan | None = None,
         placement: dict[str, Any] | None = None,
+        look: dict[str, Any] | None = None,
     ) -> None:
         super().__init__()
         self.result: Result | None = None
         self.message = "Starting. The first run of a kind compiles for a few seconds."
         self.outputs = Outputs(viewer)
         self._viewer, self._placement = viewer, placement or {}
-        self._recorder = Recorder(name, scan.reference if scan else None)
+        self._recorder = Recorder(name, scan.reference if scan else None, look or {})
         self._may_run, self._must_stop = threading.Event(), threading.Event()
         self._may_run.set()
         self._is_on_screen = threading.Event()

@@ -131,9 +131,9 @@ def log_spectrum(kspace: Array) -> Array:
     return np.log(magnitude * (1e4 / (float(magnitude.max()) or 1)) + 1) / 7
 
 
-def index_in_view(viewer: Any, layer: Any) -> list[int]:
-    """The voxel of a layer that the viewer's sliders point at."""
-    nearest = np.rint(layer.world_to_data(viewer.dims.point)).astype(int)
+def index_in_view(viewer: Any, layer: Any, position: Any = None) -> list[int]:
+    """The voxel of a layer at a position in the world, or else where the sliders point."""
+    nearest = np.rint(layer.world_to_data(position or viewer.dims.point)).astype(int)
     return nearest.clip(0, np.subtract(layer.data.shape, 1)).tolist()
 
 

@@ -19,7 +19,7 @@ class JobDock(Dock):
 
     def __init__(self, viewer: Any) -> None:
         super().__init__(viewer)
-        self.monitor = Monitor(self.viewer)
+        self.monitor = Monitor(self)
         views = ViewBar(self, self.monitor.layers)
         self.monitor.changed.connect(views.refresh)
         self.column.addWidget(self.monitor, 1)

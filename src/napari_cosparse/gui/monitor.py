@@ -4,15 +4,19 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
 from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QProgressBar, QVBoxLayout, QWidget
 
 from napari_cosparse.acquisition.upright import Upright
 from napari_cosparse.gui.controls import StatusLine, button, row
 from napari_cosparse.gui.curves import Curves
+from napari_cosparse.gui.dock import Dock
 from napari_cosparse.gui.frames import Frame
 from napari_cosparse.gui.gallery import Gallery
 from napari_cosparse.gui.job import Job
+from napari_cosparse.gui.layers import index_in_view
+from napari_cosparse.recovery.steps import Output
 
 
 class Monitor(QWidget):
@@ -20,15 +24,17 @@ class Monitor(QWidget):
 
     changed = Signal()
 
-    def __init__(self, viewer: Any) -> None:
+    def __init__(self, dock: Dock) -> None:
         super().__init__()
+        self._viewer, self._output = dock.viewer, Output()
+        dock.subscribe(dock.viewer.cursor.events.position, self._follow_cursor)
         self.job: Job | None = None
         self.pause = button("Pause", "Hold the job, or let it go on.", self._toggle_pause)
         self.stop = button("Stop", "End the job now and keep the image so far.", self._stop)
         self.bar = QProgressBar()
         self.bar.setToolTip("Steps done, out of the most that the job will take.")
         self.status = StatusLine(lines=3)
-        self.gallery, self.curves = Gallery(), Curves(viewer)
+        self.gallery, self.curves = Gallery(), Curves(dock.viewer)
 
         self.buttons = row([self.pause, self.stop])
         layout = QVBoxLayout(self)
@@ -83,12 +89,19 @@ class Monitor(QWidget):
         step = frame.step
         self.bar.setMaximum(step.total)
         self.bar.setValue(step.iteration)
-        self.curves.show_history(frame.costs, frame.psnrs)
-        if step.operator and frame.first_operator:
-            labels = list(
-                map(Upright(step.output.axes, step.output.geometry).label, step.output.axes)
-            )
-            self.gallery.show_operator(step.operator, frame.first_operator, labels)
+        self.curves.show_history(frame.curves)
+        self._output = step.output
+        self.gallery.show_prior(step.prior, frame.first_prior, len(step.output.axes))
+
+    def _follow_cursor(self) -> None:
+        layer, output = self.layers["Result"](), self._output
+        if layer is None or len(output.axes) != layer.ndim:
+            return
+        shown = index_in_view(self._viewer, layer, self._viewer.cursor.position)
+        upright = Upright(output.axes, output.geometry)
+        sizes = [layer.data.shape[upright.shown_axes.index(axis)] for axis in output.axes]
+        shares = np.add(upright.file_index(shown, layer.data.shape), 0.5) / sizes
+        self.gallery.point_at((0.5 + (shares - 0.5) * output.extent).tolist())
 
     def _refresh(self) -> None:
         job = self.job

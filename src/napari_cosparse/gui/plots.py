@@ -36,9 +36,14 @@ class Plots(pyqtgraph.GraphicsLayoutWidget):
         plot = self.addPlot(enableMenu=False)
         plot.setMouseEnabled(x=False, y=False)
         plot.hideButtons()
-        self._titles[plot] = title
-        self.use_theme()
+        self.retitle(plot, title)
         return plot
+
+    def retitle(self, plot: Any, title: str) -> None:
+        """Give a plot a title."""
+        if self._titles.get(plot) != title:
+            self._titles[plot] = title
+            self.use_theme()
 
     def use_theme(self) -> None:
         """Colour the titles and axes."""

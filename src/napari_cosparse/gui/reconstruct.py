@@ -27,7 +27,7 @@ from napari_cosparse.gui.reading import ReadingPanel
 from napari_cosparse.gui.tasks import Task, Turns, awaited, in_thread, sentence
 from napari_cosparse.gui.views import ViewBar
 from napari_cosparse.options import ReconstructOptions
-from napari_cosparse.reconstruction import reconstruct
+from napari_cosparse.reconstruction import reconstruct, uncertainty
 from napari_cosparse.simulation import simulate
 
 NO_SCAN = "There is no scan yet. Open one, or simulate one from an image with Undersample."
@@ -45,7 +45,7 @@ class ReconstructDock(Dock):
         self.about = StatusLine(lines=1)
         self.options = OptionControls(ReconstructOptions)
         self.run = button("Run", "Reconstruct the scan into a new layer.", self._run)
-        self.monitor = Monitor(self.viewer)
+        self.monitor = Monitor(self)
         self.monitor.buttons.insertWidget(0, self.run.native)
         self.reading = ReadingPanel(self, self.monitor.status)
         layers = {"Original": self._original, "Zero-filled": lambda: self.source.value}
@@ -56,6 +56,12 @@ class ReconstructDock(Dock):
                 "Coil maps",
                 "Add the scan's coil maps as a layer.",
                 lambda: self.task.start(self._add_maps()),
+            ),
+            button(
+                "Uncertainty",
+                "Add a layer that is bright where the image should not be trusted. "
+                "It takes as long as seven runs.",
+                partial(self._run, is_uncertainty=True),
             ),
             button(
                 "Undersample…",
@@ -105,7 +111,7 @@ class ReconstructDock(Dock):
             self.subscribe(self.source.value.events.data, self._on_source)
 
     def _enable(self) -> None:
-        self.run.enabled = not self.monitor.is_busy
+        self.run.enabled = self.more[2].enabled = not self.monitor.is_busy
         self.views.refresh()
 
     def _original(self) -> Any:
@@ -113,15 +119,24 @@ class ReconstructDock(Dock):
         name = None if self.source.value is None else subject_of(self.source.value)
         return next((layer for layer in self.viewer.layers if layer.name == name), None)
 
-    def _run(self) -> None:
+    def _run(self, *, is_uncertainty: bool = False) -> None:
         try:
             scan, options = self._scan(), self.options.values()
         except InputError as error:
             self.monitor.status.setText(str(error))
             return
-        layer, work = self.source.value, partial(reconstruct, scan, **options)
-        name = result_name(layer, options["method"])
-        self.monitor.follow(Job(self.viewer, work, name, scan, placement_of(layer)))
+        work = partial(uncertainty if is_uncertainty else reconstruct, scan, **options)
+        name, place = (
+            result_name(self.source.value, options["method"]),
+            placement_of(self.source.value),
+        )
+        if is_uncertainty:
+            job = Job(
+                self.viewer, work, f"{name} uncertainty", None, place, {"colormap": "inferno"}
+            )
+        else:
+            job = Job(self.viewer, work, name, scan, place)
+        self.monitor.follow(job)
 
     def _add_phase(self) -> None:
         layer = self.viewer.layers.selection.active
@@ -148,4 +163,6 @@ class ReconstructDock(Dock):
 
 def _load_kernels() -> None:
     """Compile or load the usual kernels now, so that Run shows its first frame at once."""
-    reconstruct(simulate(np.random.default_rng(0).random((4, 8, 8))), taps=(3, 4, 4), iterations=1)
+    reconstruct(
+        simulate(np.random.default_rng(0).random((4, 20, 20))), taps=(3, 4, 4), iterations=4
+    )

@@ -133,6 +133,44 @@ def add_outer_product(_: Any, sums: Any, left: Any, right: Any) -> Typed:
 
 
 @intrinsic
+def add_scaled(_: Any, total: Any, array: Any, starts: Any, offset: Any, row: Any) -> Typed:
+    """Add ``array[starts[i] + offset] * row`` to each row ``i`` of ``total``."""
+
+    def emit(
+        builder: Any, total: list[Row], array: Any, starts: list[Any], offset: Any, row: list[Row]
+    ) -> list[Row]:
+        numbers = (builder.load(builder.gep(builder.gep(array, [at]), [offset])) for at in starts)
+        products = (builder.fmul(_repeat(builder, each), *row, flags=_FUSED) for each in numbers)
+        return [builder.fadd(*pair, flags=_FUSED) for pair in zip(total, products, strict=True)]
+
+    return _operation(total, (total, array, starts, types.intp, row), emit)
+
+
+@intrinsic
+def add_run(_: Any, target: Any, at: Any, source: Any, start: Any, like: Any) -> Typed:
+    """Add as many consecutive floats as the tuple ``like`` is long from one array to another."""
+
+    def emit(builder: Any, target: Any, at: Any, source: Any, start: Any, like: Any) -> None:
+        run = ir.VectorType(ir.FloatType(), len(like)).as_pointer()
+        places = builder.gep(target, [at]), builder.gep(source, [start])
+        addresses = [builder.bitcast(place, run) for place in places]
+        total = builder.fadd(*(builder.load(address, align=4) for address in addresses))
+        builder.store(total, addresses[0], align=4)
+
+    return _operation(types.void, (target, types.intp, source, types.intp, like), emit)
+
+
+@intrinsic
+def filled(_: Any, number: Any, like: Any) -> Typed:
+    """As many rows as the tuple ``like`` is long, with one number in every lane."""
+
+    def emit(builder: Any, number: Any, like: Any) -> list[Row]:
+        return [_repeat(builder, number)] * len(like)
+
+    return _operation(Block(len(like)), (types.float32, like), emit)
+
+
+@intrinsic
 def swap_neighbours(_: Any, block: Any) -> Typed:
     """Exchange lanes 0 and 1, 2 and 3, ...: the real and imaginary parts of complex numbers."""
 
@@ -181,5 +219,6 @@ def _define_arithmetic(symbol: Callable[..., Any], instruction: str) -> None:
 
 
 _define_arithmetic(operator.add, "fadd")
+_define_arithmetic(operator.sub, "fsub")
 _define_arithmetic(operator.mul, "fmul")
 _define_arithmetic(operator.truediv, "fdiv")

@@ -35,6 +35,13 @@ def weigh_residual(samples: Array, measured: Array, gains: Array) -> float:
     return _weigh_residual(samples.reshape(-1, copy=False), measured.ravel(), gains.ravel())
 
 
+def eigen_decompositions(matrices: Array) -> tuple[Array, Array]:
+    """``np.linalg.eigh`` of many small matrices, on all threads."""
+    pieces = in_parallel(lambda some: np.linalg.eigh(matrices[some]), split(len(matrices), THREADS))
+    values, vectors = map(np.concatenate, zip(*pieces, strict=True))
+    return values, vectors
+
+
 def _as_floats(array: Array) -> Array:
     return array.ravel().view(array.real.dtype)
 

@@ -28,13 +28,6 @@ class SeparableOperator:
     @classmethod
     def dct(cls, taps: Sequence[int], filters: Sequence[int] | None = None) -> Self:
         """Cosines of rising frequency: the orthonormal DCT, or an overcomplete one."""
-
-        def cosines(count: int, length: int) -> NDArray[np.float64]:
-            rows = np.cos(np.pi / count * np.outer(np.arange(count), np.arange(length) + 0.5))
-            if length > 2:  # only the first filter should respond to brightness
-                rows[1:] -= rows[1:].mean(axis=1, keepdims=True)
-            return rows
-
         return cls(cosines(*shape) for shape in _shapes(taps, filters))
 
     @classmethod
@@ -61,6 +54,14 @@ class SeparableOperator:
 
     def __repr__(self) -> str:
         return f"SeparableOperator(taps={self.taps}, filters={self.filters})"
+
+
+def cosines(count: int, length: int) -> NDArray[np.float64]:
+    """Unit rows of rising frequency; as many as they are long make the orthonormal DCT."""
+    rows = np.cos(np.pi / count * np.outer(np.arange(count), np.arange(length) + 0.5))
+    if length > 2:  # only the first filter should respond to brightness
+        rows[1:] -= rows[1:].mean(axis=1, keepdims=True)
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
 
 def kronecker(factors: Sequence[NDArray[Any]]) -> NDArray[Any]:

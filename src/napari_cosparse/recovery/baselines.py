@@ -1,13 +1,15 @@
 """The classical reconstructions, on the same data terms as ours."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from napari_cosparse.kernels.vectors import inner_product
-from napari_cosparse.model.operator import SeparableOperator
+from napari_cosparse.model.operator import cosines
 from napari_cosparse.recovery.data_term import Array, DataTerm
+from napari_cosparse.recovery.prior import Exhibit
 from napari_cosparse.recovery.steps import Solver, Step
 
 SENSE_TOLERANCE = 1e-4
@@ -46,11 +48,15 @@ class TotalVariation:
     """Isotropic total variation over the image's last axes, rounded off below 1 / sqrt(slope)."""
 
     dimensions: int
+    name = "total variation"
+    weight = 1.0
 
-    @property
-    def operator(self) -> SeparableOperator:
-        """Haar's filters stand for the finite differences."""
-        return SeparableOperator.dct([2] * self.dimensions)
+    def exhibit(self, place: Sequence[float]) -> Exhibit:
+        """The difference along each axis."""
+        kernels = np.zeros((1, self.dimensions, *[2] * self.dimensions))
+        for axis, kernel in enumerate(kernels[0]):
+            kernel.flat[[0, 2 ** (self.dimensions - 1 - axis)]] = 1, -1
+        return Exhibit([cosines(2, 2)[1:]], kernels)
 
     def descend(self, image: Array, slope: float, step: float, into: Array) -> float:
         """The cost is ``sum(sqrt(1 + slope * |difference|**2) - 1)``, scaled."""

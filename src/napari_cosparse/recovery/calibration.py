@@ -16,10 +16,12 @@ from napari_cosparse.recovery.coil_term import CoilTerm
 from napari_cosparse.recovery.continuation import continuation
 from napari_cosparse.recovery.data_term import Array
 from napari_cosparse.recovery.prior import AnalysisTerm
+from napari_cosparse.recovery.schedule import Schedule
 
 BLOCK_SIZES = 12, 24  # the least and the most that a calibration block measures along an axis
 FILLED_GRID, FILLED_BLOCK = 32, 20  # a centre with gaps is completed on this grid, then cut down
 CORE, CORE_SHARE = 5, 0.7  # that needs this much of the very centre
+THIN_CENTRE = 0.75  # the measured share of that block
 MOST_FRAMES = 8
 SECOND_SET = 0.7, 0.9  # the second eigenvalue at which its map starts to count, and counts fully
 FOLDED_SHARE = 0.04  # of the signal's energy, lying where the second set counts fully
@@ -51,6 +53,17 @@ def estimate_maps(scan: Scan) -> Array:
         target = maps[(slice(None), slice(None), *region)]
         target[...] = fine.reshape(target.shape)
     return maps
+
+
+def has_thin_centre(scan: Scan) -> bool:
+    """Whether so much of the centre had to be filled in that the maps are worth refining."""
+    if scan.trajectory is not None or scan.calibration is not None:
+        return False
+    mask: Any = (
+        scan.mask.any(scan.image_axes.index("t"), keepdims=True) if "t" in scan.axes else scan.mask
+    )
+    sizes = [min(FILLED_BLOCK, mask.shape[axis]) for axis in scan.encoded_positions]
+    return bool(resized(mask, sizes, scan.encoded_positions).mean() < THIN_CENTRE)
 
 
 def _coarse_maps(scan: Scan) -> tuple[Array, Array, float]:
@@ -128,9 +141,7 @@ def _completed(encoding: Encoding, samples: Array, shape: tuple[int, ...]) -> Ar
         encoding, samples[np.newaxis], np.ones((1, 1, *shape), np.complex64), real=False
     )
     prior = AnalysisTerm(SeparableOperator.dct([3] * len(spatial)), 0, 0)
-    steps = continuation(
-        term, [prior], last_slope=1e5, last_slack=0, iterations=24, adapt=False, seed=0
-    )
+    steps = continuation(term, [prior], Schedule(first=300, last=1e5, iterations=24))
     kspace = to_kspace(deque(steps, maxlen=1)[0].unit_image[0], spatial)
     return resized(kspace, np.minimum(shape[1:], FILLED_BLOCK).tolist(), spatial)[np.newaxis]
 

@@ -1,14 +1,30 @@
 """The data term of any number of coils, on or off the grid."""
 
-from typing import Any
+from copy import copy
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from scipy import fft
 
 from napari_cosparse.acquisition.encoding import Encoding, GridEncoding
+from napari_cosparse.acquisition.fourier import bell
 from napari_cosparse.kernels.runtime import THREADS, in_parallel, split
 from napari_cosparse.kernels.vectors import weigh_residual
-from napari_cosparse.recovery.data_term import Array, nonzero_peak
+from napari_cosparse.recovery.data_term import Array, Pull, nonzero_peak
+from napari_cosparse.recovery.held_out import NOTHING, HeldOut, drawn
 from napari_cosparse.recovery.noise import noise_floor
+
+HELD_OUT_RUN = 8  # along a trajectory, a single sample's neighbours would give it away
+REFINING_INTERVAL = 3
+REFINING_WIDTH = 4  # in samples of k-space: maps change only smoothly
+REFINING_GAIN = 2  # the image takes up about half of what wrong maps leave
+FAINT = 1e-3  # the energy below which a place says little about the maps
+
+
+class _Residual(NamedTuple):
+    energy: float  # weighted
+    correction: Array  # the weighted residual, taken back to the image
+    held_out_error: float | None
 
 
 class CoilTerm:
@@ -19,7 +35,12 @@ class CoilTerm:
     their density.
     """
 
+    _held_out = NOTHING
+    refined_axes: tuple[int, ...] = ()
+    """The encoded axes, if the maps should be refined with the image, in place."""
+
     def __init__(self, encoding: Encoding, kspace: Array, maps: Array, *, real: bool) -> None:
+        self._sampled = encoding.sampled
         self._encoding, self._maps, self._conjugates, self._real = encoding, maps, maps.conj(), real
         self._measured = np.stack([encoding.arranged(coil) for coil in kspace])
         self._weights = self._gains(0)
@@ -42,37 +63,80 @@ class CoilTerm:
 
     def noise_energy(self) -> float:
         """The middle one of the coils' estimates."""
-        sampled = self._encoding.sampled
+        sampled = self._sampled
         radii = self._encoding.radii()[sampled]
         floors = [noise_floor(np.abs(coil[sampled]) ** 2, radii) for coil in self._measured]
         return float(np.median(floors)) / (1 + self._real)
 
     def misfit(self, image: Array) -> tuple[float, Array]:
         """The misfit and its gradient."""
-        value, correction = self._correction(image, self._weights)
+        value, correction, _ = self._correction(image, self._weights)
         return value, -2 * correction
 
-    def pull(self, image: Array, slack: float) -> tuple[float, Array]:
+    def pull(self, image: Array, slack: float) -> Pull:
         """One step, which is exact for a single coil on the grid."""
-        value, correction = self._correction(image, self._gains(slack))
+        value, correction, error = self._correction(image, self._gains(slack))
         correction += image
-        return value * slack / (1 + slack), correction
+        return Pull(value * slack / (1 + slack), correction, error)
+
+    def holding_out(self, share: float, generator: np.random.Generator) -> Self:
+        """The same places in every coil."""
+        run = 1 if isinstance(self._encoding, GridEncoding) else HELD_OUT_RUN
+        indices = drawn(self._sampled, self._encoding.radii(), share, generator, run)
+        term = copy(self)
+        term._held_out = HeldOut(indices, np.stack([coil.take(indices) for coil in self._measured]))
+        term._sampled = self._sampled.copy()
+        term._sampled.put(indices, False)
+        term._weights = term._gains(0)
+        term.start = term._correction(np.zeros_like(self.start), term._weights).correction
+        return term
+
+    def refine(self, image: Array, step: int) -> None:
+        """Fit a smooth change of the first set of maps to each coil's residual."""
+        if not self.refined_axes or step % REFINING_INTERVAL:
+            return
+        axes, maps, image = self.refined_axes, self._maps, self._with_phase(image)
+        window = fft.ifftshift(bell(maps.shape[2:], axes, REFINING_WIDTH), axes)
+        frames = tuple(axis for axis, size in enumerate(maps.shape[2:]) if size == 1)
+
+        def smoothed(values: Array) -> Array:
+            spectrum = fft.fftn(values.sum(frames, keepdims=True), axes=axes)
+            return fft.ifftn(spectrum * window, axes=axes, overwrite_x=True)
+
+        length = np.linalg.norm(maps[0], axis=0)
+        gain = REFINING_GAIN * length / (smoothed(np.abs(image[0]) ** 2).real + FAINT)
+
+        def move(coil: int) -> None:
+            residual = (self._measured[coil] - self._predicted(image, coil)) * self._weights
+            maps[0, coil] += gain * smoothed(self._encoding.adjoint(residual) * image[0].conj())
+
+        in_parallel(move, range(len(self._measured)))
+        unit = maps[0] / np.maximum(np.linalg.norm(maps[0], axis=0), 1e-12)
+        maps[0] = unit * length
+        maps[1:] -= unit * np.sum(unit.conj() * maps[1:], axis=1, keepdims=True)
+        np.conjugate(maps, out=self._conjugates)
 
     def _gains(self, slack: float) -> Array:
-        return np.divide(self._encoding.sampled, self._encoding.density + slack, dtype=np.float32)
+        return np.divide(self._sampled, self._encoding.density + slack, dtype=np.float32)
 
-    def _correction(self, image: Array, gains: Array) -> tuple[float, Array]:
-        """The weighted squared residual, and the weighted residual taken back to the image."""
-        if self._phase is not None:
-            image = image * self._phase
+    def _with_phase(self, image: Array) -> Array:
+        return image if self._phase is None else image * self._phase
+
+    def _predicted(self, image: Array, coil: int) -> Array:
+        seen = self._maps[0, coil] * image[0]
+        for more in range(1, len(image)):
+            seen += self._maps[more, coil] * image[more]
+        return self._encoding.forward(seen)
+
+    def _correction(self, image: Array, gains: Array) -> _Residual:
+        image, indices = self._with_phase(image), self._held_out.indices
+        held_out = np.empty((len(self._measured), len(indices)), np.complex64)
 
         def for_coils(coils: slice) -> tuple[float, Array]:
             value, total = 0.0, np.zeros(image.shape, np.complex64)
             for coil in range(coils.start, coils.stop):
-                seen = self._maps[0, coil] * image[0]
-                for more in range(1, len(image)):
-                    seen += self._maps[more, coil] * image[more]
-                samples = self._encoding.forward(seen)
+                samples = self._predicted(image, coil)
+                held_out[coil] = samples.take(indices)
                 value += weigh_residual(samples, self._measured[coil], gains)
                 total += self._conjugates[:, coil] * self._encoding.adjoint(samples)
             return value, total
@@ -83,7 +147,7 @@ class CoilTerm:
         total = sum(totals[1:], totals[0])
         if self._phase is not None:
             total *= self._phase.conj()
-        return sum(values), self._admissible(total)
+        return _Residual(sum(values), self._admissible(total), self._held_out.error(held_out))
 
     def _admissible(self, image: Array) -> Array:
         return np.ascontiguousarray(image.real if self._real else image)

@@ -1,8 +1,8 @@
 """The default solver: accelerated proximal gradient steps under a steadily steeper measure.
 
 A gentle slope makes the problem nearly convex and removes the coarse aliasing; raising it admits
-ever fainter detail. Each step costs one pass of the prior and one transform each way. Every few
-steps the filters are refitted to the image so far.
+ever fainter detail, and at last noise. Samples that are held out tell when that is. Each step
+costs one pass of the prior and one transform each way.
 """
 
 from collections.abc import Sequence
@@ -12,39 +12,51 @@ import numpy as np
 from napari_cosparse.kernels.vectors import extrapolate
 from napari_cosparse.recovery.data_term import DataTerm
 from napari_cosparse.recovery.prior import PriorTerm
+from napari_cosparse.recovery.schedule import Schedule
 from napari_cosparse.recovery.steps import Solver, Step
 
-FIRST_SLOPE = 300.0
 STEP = 1.3  # with momentum, steps stay stable up to 4/3
-LEARNING_ROUNDS = 6
+MOST_MOMENTUM = 0.96
+HELD_OUT_SHARE, HELD_OUT_MOST = 0.025, 20_000
 
 
 def continuation(
-    data: DataTerm,
-    prior: Sequence[PriorTerm],
-    *,
-    last_slope: float,
-    last_slack: float,
-    iterations: int,
-    adapt: bool,
-    seed: int,
+    data: DataTerm, prior: Sequence[PriorTerm], schedule: Schedule, *, seed: int = 0
 ) -> Solver:
-    """Minimise the prior's cost plus the misfit over a slack, which grows with the slope."""
+    """Minimise the prior's cost plus the misfit over a slack, adapting the prior on the way."""
     generator = np.random.default_rng(seed)
-    slopes = np.geomspace(min(FIRST_SLOPE, last_slope / 10), last_slope, iterations).tolist()
-    momentum = iterations / (iterations + 4.5)
-    learning_interval = max(iterations // LEARNING_ROUNDS, 1)
-    image, terms = data.start, tuple(prior)
+    seen = data
+    if schedule.settling:
+        seen = data.holding_out(min(HELD_OUT_SHARE, HELD_OUT_MOST / data.sample_count), generator)
+    momentum = min(1 / (1 + schedule.growth), MOST_MOMENTUM)
+    image, terms, rising = seen.start, tuple(prior), schedule.rising
     ahead, moved = image.copy(), image.copy()
+    errors: list[float | None] = []
+    index, reason = 0, "reached the last slope"
 
-    for index, slope in enumerate(slopes):
+    while index < rising + schedule.settling:
+        slope = schedule.slope(min(index, rising - 1))
         # The first step shows the starting filters at work, and gives a viewer its first frame.
-        if adapt and index and (index - 1) % learning_interval == 0:
+        if index:
             terms = tuple(term.adapted(image, slope, generator) for term in terms)
-        sparsity = sum(term.descend(ahead, slope, STEP / len(terms), moved) for term in terms)
-        misfit, following = data.pull(moved, last_slack * slope / last_slope / STEP)
-        extrapolate(following, image, momentum if index else 0, ahead, moved)
-        image = following
-        cost = (sparsity / len(terms) + misfit / STEP) / image.size
-        yield Step(index + 1, iterations, cost, terms, image)
-    return "reached the last slope"
+            seen.refine(image, index)
+        in_use = tuple(term for term in terms if term.weight)
+        total = sum(term.weight for term in in_use)
+        sparsity = sum(
+            term.weight / total * term.descend(ahead, slope, STEP * term.weight / total, moved)
+            for term in in_use
+        )
+        pull = (seen if index < rising else data).pull(moved, schedule.slack(slope) / STEP)
+        # Momentum would carry the jump of the returning samples too far.
+        extrapolate(pull.image, image, 0 if index in (0, rising) else momentum, ahead, moved)
+        image, index = pull.image, index + 1
+
+        if index <= rising:
+            errors.append(pull.held_out_error)
+        if index < rising and schedule.has_peaked(errors):
+            rising, reason = index, "a steeper slope no longer lowered the held-out error"
+        steps = rising + schedule.settling
+        found = {"sparsity_slope": slope, "iterations": steps} if index == steps else {}
+        cost = (sparsity + pull.misfit / STEP) / image.size
+        yield Step(index, steps, cost, in_use, image, errors[-1], found)
+    return reason

@@ -1,6 +1,6 @@
 """What a solver needs to know of the measurements."""
 
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +8,14 @@ from numpy.typing import NDArray
 from napari_cosparse.errors import InputError
 
 Array = NDArray[Any]
+
+
+class Pull(NamedTuple):
+    """An image drawn towards the measurements."""
+
+    misfit: float  # what remains of it, over the slack
+    image: Array
+    held_out_error: float | None = None  # of the image before, relative to those samples
 
 
 class DataTerm(Protocol):
@@ -34,11 +42,14 @@ class DataTerm(Protocol):
     def misfit(self, image: Array) -> tuple[float, Array]:
         """The misfit and its gradient."""
 
-    def pull(self, image: Array, slack: float) -> tuple[float, Array]:
-        """Minimise ``misfit(x) / slack + |x - image|**2``; give the first term and a new ``x``.
+    def pull(self, image: Array, slack: float) -> Pull:
+        """Minimise ``misfit(x) / slack + |x - image|**2``. With no slack, no misfit remains."""
 
-        With no slack, ``x`` agrees with the measurements.
-        """
+    def holding_out(self, share: float, generator: np.random.Generator) -> Self:
+        """The term that has never seen a random share of the measurements, and scores on them."""
+
+    def refine(self, image: Array, step: int) -> None:
+        """Improve what had to be estimated about the measuring, if anything, from an image."""
 
 
 def nonzero_peak(values: Array) -> float:

@@ -1,5 +1,7 @@
 """Choosing the default prior's patches from the scan."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import fft
 
@@ -9,34 +11,59 @@ from napari_cosparse.recovery.preparation import Prepared
 ALIKE, UNRELATED = 0.85, 0.5  # correlations between neighbouring slices
 DETAIL_BAND = 0.06, 0.2  # cycles per pixel
 LEAST_SHARED_SAMPLES = 30
+THICK = 2.5  # voxels this many times longer than wide are coupled as unlike slices are
 
 
-def patch_shapes(prepared: Prepared) -> list[list[int]]:
-    """The taps of each term, the main one first."""
+class Shapes(NamedTuple):
+    """The patches of a prior. Axes are counted from the image's end."""
+
+    taps: list[list[int]]  # of each image-wide term, the main one first
+    plane: tuple[int, int]  # the two axes with the finest detail
+    depth: int | None  # the third spatial axis
+    time: int | None
+    group: tuple[int, int, int]  # a patch of a group, along depth and the plane
+
+
+def patch_shapes(prepared: Prepared, *, thrifty: bool) -> Shapes:
+    """Go by the axes, the voxels' spacing, and how alike neighbouring slices are."""
     scan = prepared.scan
     sizes = dict(zip(scan.image_axes, scan.grid_shape, strict=True))
     axes = [axis for axis, size in sizes.items() if size > 1]
 
+    spacing = dict(zip(scan.image_axes, scan.geometry.spacing(scan.image_axes), strict=True))
+    # Among equals, z is the coarsest.
+    coarsest_first = sorted(sorted(scan.encoded, reverse=True), key=lambda a: -round(spacing[a], 2))
+    plane = [axis for axis in sizes if axis in coarsest_first[-2:]]
+
     def shapes(axes: list[str], *, two_sizes: bool) -> list[dict[str, int]]:
         if len(axes) <= 2:
-            return [dict.fromkeys(axes, taps) for taps in ((7, 3) if two_sizes else (5,))]
-        # Longest where neighbours tell most: along time, else within the slice.
-        if "t" in axes:
-            return [dict.fromkeys(axes, 3) | {"t": 5 if len(axes) == 3 else 3}]
-        return [dict.fromkeys(axes, 3) | dict.fromkeys(scan.encoded[-2:], 4)]
+            return [
+                dict.fromkeys(axes, taps)
+                for taps in ((7, 3) if two_sizes and not thrifty else (5,))
+            ]
+        return [dict.fromkeys(axes, 3) | ({} if "t" in axes else dict.fromkeys(plane, 4))]
 
     # Where transforms take most of the time, a large and a small patch cost little more than one.
     chosen = shapes(axes, two_sizes=not prepared.data.is_exact)
-    for across in set(axes) - set(scan.encoded + "t"):
-        # Terms within the slice outvote the coupling where it misleads.
-        likeness = slice_correlation(prepared, scan.image_axes.index(across))
-        if likeness < UNRELATED:
-            chosen = [taps | {across: 2} for taps in chosen]
-        if likeness < ALIKE:
-            chosen += shapes(
-                [axis for axis in axes if axis != across], two_sizes=likeness < UNRELATED
-            )
-    return [[min(taps.get(axis, 1), size) for axis, size in sizes.items()] for taps in chosen]
+    depth = next((axis for axis in axes if axis not in (*plane, "t")), None)
+    likeness = 1.0
+    if depth and depth not in scan.encoded:
+        likeness = slice_correlation(prepared, scan.image_axes.index(depth))
+    elif depth and spacing[depth] > THICK * spacing[coarsest_first[-1]]:
+        likeness = UNRELATED
+    if depth and likeness < UNRELATED:
+        chosen = [taps | {depth: 2} for taps in chosen]
+    if likeness < ALIKE:  # terms within the slice outvote the coupling where it misleads
+        chosen += shapes([axis for axis in axes if axis != depth], two_sizes=likeness < UNRELATED)
+
+    from_end = {axis: at for at, axis in enumerate(sizes, -len(sizes))}
+    return Shapes(
+        [[min(taps.get(axis, 1), size) for axis, size in sizes.items()] for taps in chosen],
+        (from_end[plane[0]], from_end[plane[1]]),
+        from_end[depth] if depth else None,
+        from_end.get("t"),
+        (2 if depth and depth in scan.encoded and likeness >= ALIKE else 1, 4, 4),
+    )
 
 
 def slice_correlation(prepared: Prepared, axis: int) -> float:

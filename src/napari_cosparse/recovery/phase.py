@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from napari_cosparse.acquisition.fourier import to_image, to_kspace
+from napari_cosparse.acquisition.fourier import bell, to_image, to_kspace
 from napari_cosparse.recovery.data_term import Array
 
 COARSE, FINE = 3, 6  # widths of the low-pass filter, in samples of k-space
@@ -18,28 +18,27 @@ class Phase(NamedTuple):
     leaves_real: bool
 
 
-def smooth_phase(image: Array, axes: tuple[int, ...], paired: Array | None) -> Phase:
+def smooth_phase(
+    image: Array, axes: tuple[int, ...], paired: Array | None, frames: tuple[int, ...]
+) -> Phase:
     """Estimate each slice's phase from its zero-filled image.
 
     ``paired`` marks the samples whose mirror image was measured too. The others would make even
-    a real image look complex.
+    a real image look complex. The axes in ``frames`` share one phase, unless each frame's own
+    leaves it real: the errors of their estimates would pass for change over time.
     """
     spectrum = to_kspace(image, axes)
     if paired is not None:
         spectrum *= paired
         image = to_image(spectrum, axes)
 
-    def low_pass_phase(width: float) -> Array:
-        window: Array = np.ones(1, np.float32)
-        for axis in axes:
-            offsets = np.arange(image.shape[axis], dtype=np.float32) - image.shape[axis] // 2
-            bell = np.exp(-0.5 * np.minimum((offsets / width) ** 2, 50))
-            window = window * bell.reshape(-1, *[1] * (image.ndim - 1 - axis))
-        low = to_image(spectrum * window, axes) + np.float32(1e-12)
+    def low_pass_phase(width: float, over: tuple[int, ...] = ()) -> Array:
+        window = bell(image.shape, axes, width)
+        low = to_image(spectrum.sum(over, keepdims=True) * window, axes) + np.float32(1e-12)
         return low / np.abs(low)
 
     coarse = low_pass_phase(COARSE)
     edges = np.diff(image * coarse.conj(), axis=axes[-1])
     if np.sum(edges.imag**2) < NEARLY_REAL * np.sum(np.abs(edges) ** 2):
         return Phase(low_pass_phase(FINE), leaves_real=True)
-    return Phase(coarse, leaves_real=False)
+    return Phase(low_pass_phase(COARSE, frames) if frames else coarse, leaves_real=False)

@@ -13,7 +13,7 @@ from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.acquisition.trimming import without_oversampling, without_padding
 from napari_cosparse.acquisition.volume import Volume
 from napari_cosparse.kernels.runtime import THREADS
-from napari_cosparse.recovery.calibration import estimate_maps
+from napari_cosparse.recovery.calibration import estimate_maps, has_thin_centre
 from napari_cosparse.recovery.coil_term import CoilTerm
 from napari_cosparse.recovery.data_term import Array, DataTerm, nonzero_peak
 from napari_cosparse.recovery.phase import smooth_phase
@@ -38,14 +38,19 @@ def prepare(scan: Scan, *, keep_padding: bool) -> Prepared:
     encoded = inner.encoded_positions
     sizes = [full.grid_shape[axis] for axis in encoded]
 
-    def output(gain: Array | float, notes: list[str], maps: Volume | None = None) -> Output:
+    def output(gain: Array | float, notes: list[str], maps: Array | None = None) -> Output:
         def finish(image: Array) -> Array:
             image = image * gain
             if image.ndim > len(scan.image_axes):
                 image = _joined_sets(image)
             return np.ascontiguousarray(full.cropped(band_limited(image, sizes, encoded)))
 
-        return Output(finish, scan.image_axes, scan.geometry, tuple(notes), maps, scan.reading)
+        def shown() -> Volume | None:
+            return None if maps is None else _maps_volume(maps, full)
+
+        extent = np.divide(full.image_shape, full.grid_shape)
+        axes, geometry = scan.image_axes, scan.geometry
+        return Output(finish, axes, geometry, tuple(notes), shown, scan.reading, extent)
 
     coils = len(scan.coil_data)
     if scan.real and coils == 1 and scan.trajectory is None and scan.maps is None:
@@ -60,19 +65,22 @@ def prepare(scan: Scan, *, keep_padding: bool) -> Prepared:
     is_nearly_real = False
     if not scan.real and _has_centre(inner):
         paired = mirrored(inner.mask, encoded) if scan.trajectory is None else None
-        phase = smooth_phase(term.start, tuple(axis + 1 for axis in encoded), paired)
+        frames = tuple(at + 1 for at, axis in enumerate(scan.image_axes) if axis == "t")
+        phase = smooth_phase(term.start, tuple(axis + 1 for axis in encoded), paired, frames)
         term.take_out(phase.factor)
         gain = gain * phase.factor
         # Coils leave little to gain from it, unless half of k-space depends on it.
         is_partial = any(border.missing for border in inner.borders.values())
         is_nearly_real = phase.leaves_real and (term.is_exact or is_partial)
 
-    shown = None
     if coils > 1:
-        shown = _maps_volume(maps, full)
+        if scan.maps is None and has_thin_centre(inner):
+            term.refined_axes = encoded
         notes += ["The noise was whitened with the noise scan."] * (scan.noise is not None)
         notes += [f"{coils} coils were compressed to {maps.shape[1]}."] * (maps.shape[1] < coils)
-    return Prepared(inner, term, output(gain * term.scale, notes, shown), is_nearly_real)
+    return Prepared(
+        inner, term, output(gain * term.scale, notes, maps if coils > 1 else None), is_nearly_real
+    )
 
 
 def _mixed(scan: Scan, mixing: Mixing) -> Scan:

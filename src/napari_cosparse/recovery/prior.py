@@ -1,10 +1,11 @@
 """The terms that a prior is made of."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
-from typing import Protocol, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -20,16 +21,32 @@ PIXELS_PER_PATCH = 100
 PATCH_COUNTS = 1000, 4000  # least and most
 LEAST_LEARNING_STEPS = 6
 MOST_LEARNING_STEPS = 150
+EAGER_RENEWAL = 2
 UNSUITED = 0.02  # a fall in cost per response that shows the filters to be far from the best
 WORTHWHILE_GAIN = 1e-5  # in cost per response, over the last LEAST_LEARNING_STEPS
+
+
+class Exhibit(NamedTuple):
+    """A term's filters, for display."""
+
+    factors: Sequence[Array]
+    kernels: Array  # (rows of tiles, columns of tiles, *taps)
+    is_local: bool = False  # they differ from place to place
 
 
 class PriorTerm(Protocol):
     """One way in which images are sparse. Terms never change; adapting makes a new one."""
 
     @property
-    def operator(self) -> SeparableOperator:
-        """The filters, for display."""
+    def name(self) -> str:
+        """What it is, for users."""
+
+    @property
+    def weight(self) -> float:
+        """Its say beside the other terms. With none, it is only asked to adapt."""
+
+    def exhibit(self, place: Sequence[float]) -> Exhibit:
+        """The filters at a place, given as a share of each image axis."""
 
     def descend(self, image: Array, slope: float, step: float, into: Array) -> float:
         """Subtract ``step`` times half the cost's gradient from ``into``, and give the cost.
@@ -38,7 +55,7 @@ class PriorTerm(Protocol):
         """
 
     def adapted(self, image: Array, slope: float, generator: np.random.Generator) -> Self:
-        """The term with filters under which the image is sparser."""
+        """The term with filters under which the image is sparser, if it is time for new ones."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +66,22 @@ class AnalysisTerm:
     rank_weight: float
     coherence_weight: float
     by_parts: bool = False  # for images whose smooth phase has been taken out
+    weight: float = 1.0
+    due: float = math.inf  # the slope from which it next refits its filters
+    renewal: float = EAGER_RENEWAL  # the slope's growth until the next refit, after a good start
     began_poorly: bool = False
     inverse_hessian: Array | None = field(default=None, repr=False)
+
+    @property
+    def name(self) -> str:
+        """What it is, for users."""
+        return " x ".join(map(str, self.operator.taps)) + " filters"
+
+    def exhibit(self, place: Sequence[float]) -> Exhibit:
+        """The filters are the same everywhere."""
+        operator = self.operator
+        kernels = operator.kernels().reshape(operator.filters[0], -1, *operator.taps)
+        return Exhibit(operator.factors, kernels)
 
     @cached_property
     def gain(self) -> float:
@@ -73,6 +104,8 @@ class AnalysisTerm:
 
     def adapted(self, image: Array, slope: float, generator: np.random.Generator) -> Self:
         """Descend thesis (4.11) on fresh patches: a few steps, or many from a poor start."""
+        if slope < self.due:
+            return self
         factors = self.operator.factors
         count = int(np.clip(image.size // PIXELS_PER_PATCH, *PATCH_COUNTS))
         patches = random_patches(image, self.operator.taps, count, generator)
@@ -100,4 +133,5 @@ class AnalysisTerm:
             operator=SeparableOperator(iterate.point),
             inverse_hessian=curvature,
             began_poorly=began_poorly,
+            due=slope * (EAGER_RENEWAL if began_poorly else self.renewal),
         )

@@ -1,12 +1,16 @@
 """The data term of a real image, from one coil's samples on the Cartesian grid."""
 
+from copy import copy
+from typing import Self
+
 import numpy as np
 from scipy import fft
 
 from napari_cosparse.acquisition.encoding import grid_radii
 from napari_cosparse.acquisition.fourier import UNITARY, mirrored, to_image
 from napari_cosparse.kernels.vectors import blend, inner_product
-from napari_cosparse.recovery.data_term import Array, nonzero_peak
+from napari_cosparse.recovery.data_term import Array, Pull, nonzero_peak
+from napari_cosparse.recovery.held_out import NOTHING, HeldOut, drawn
 from napari_cosparse.recovery.noise import noise_floor
 
 LEAST_PAIRED_SAMPLES = 50
@@ -20,6 +24,7 @@ class RealTerm:
     """
 
     is_exact = True
+    _held_out = NOTHING
 
     def __init__(self, kspace: Array, mask: Array, axes: tuple[int, ...]) -> None:
         self._axes, self._samples = axes, (kspace, mask)
@@ -41,7 +46,7 @@ class RealTerm:
             gaps = (kspace[paired] - mirrored(kspace, self._axes)[paired].conj()) / self.scale
             return float(np.mean(np.abs(gaps) ** 2)) / 4
         sampled = self._weights > 0
-        radii = grid_radii(self.start.shape, self._axes)[self._half][sampled]
+        radii = self._radii()[sampled]
         return noise_floor(np.abs(self._measured[sampled]) ** 2 * self._weights[sampled], radii)
 
     def misfit(self, image: Array) -> tuple[float, Array]:
@@ -49,11 +54,31 @@ class RealTerm:
         half = self._restore((self._transform(image) - self._measured) * self._weights)
         return inner_product(half, image - self.start), 2 * half
 
-    def pull(self, image: Array, slack: float) -> tuple[float, Array]:
+    def pull(self, image: Array, slack: float) -> Pull:
         """Exact, in one transform each way."""
         spectrum = self._transform(image)
+        error = self._held_out.error(spectrum.take(self._held_out.indices))
         remainder = blend(spectrum, self._measured, self._weights, slack)
-        return 2 * remainder, self._restore(spectrum)  # half a spectrum has about half the misfit
+        # Half a spectrum has about half the misfit.
+        return Pull(2 * remainder, self._restore(spectrum), error)
+
+    def holding_out(self, share: float, generator: np.random.Generator) -> Self:
+        """A sample goes together with its mirror image, which would give it away."""
+        alone = self._weights > 0
+        np.moveaxis(alone, self._axes[-1], 0)[[0, -1]] = False  # these hold their own mirror images
+        indices = drawn(alone, self._radii(), share, generator)
+        term = copy(self)
+        term._held_out = HeldOut(indices, self._measured.take(indices))
+        term._weights = self._weights.copy()
+        term._weights.put(indices, 0)
+        term.start = self._restore(self._measured * (term._weights > 0))
+        return term
+
+    def refine(self, image: Array, step: int) -> None:
+        """Nothing was estimated."""
+
+    def _radii(self) -> Array:
+        return grid_radii(self.start.shape, self._axes)[self._half]
 
     def _transform(self, image: Array) -> Array:
         return np.ascontiguousarray(fft.rfftn(image, axes=self._axes, **UNITARY))

@@ -12,7 +12,7 @@ import numpy as np
 from napari_cosparse.acquisition.volume import Geometry, Volume
 from napari_cosparse.model.operator import SeparableOperator
 from napari_cosparse.recovery.data_term import Array
-from napari_cosparse.recovery.prior import PriorTerm
+from napari_cosparse.recovery.prior import AnalysisTerm, PriorTerm
 
 STOPPED = "stopped early on request"
 
@@ -25,8 +25,9 @@ class Output:
     axes: str = ""
     geometry: Geometry = field(default_factory=Geometry)
     notes: tuple[str, ...] = ()
-    maps: Volume | None = None
+    maps: Callable[[], Volume | None] = lambda: None  # a solver may refine them
     reading: Mapping[str, Any] = field(default_factory=dict)
+    extent: Array | float = 1.0  # the user's field of view over the solver's, along each axis
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,8 @@ class Step:
     cost: float
     prior: tuple[PriorTerm, ...]
     unit_image: Array = field(repr=False)
+    held_out_error: float | None = None
+    found: Mapping[str, Any] = field(default_factory=dict)  # settings that the run has chosen
     output: Output = field(default_factory=Output, repr=False)  # ``drain`` fills it in
 
     @cached_property
@@ -48,7 +51,7 @@ class Step:
     @property
     def operator(self) -> SeparableOperator | None:
         """The image-wide filters, if the method has any."""
-        return self.prior[0].operator if self.prior else None
+        return next((t.operator for t in self.prior if isinstance(t, AnalysisTerm)), None)
 
 
 Solver = Generator[Step, None, str]  # returns why it stopped
@@ -89,6 +92,8 @@ class Result:
         The sensitivities of the virtual coils, set after set, if there are several coils.
     reading
         The scan's file, and the settings that it was read with.
+    held_out_error
+        How well the image predicted samples that it had not seen: the error's norm over theirs.
     requested
         The settings that were asked for, which unlike the automatic ones suit other scans too.
     """
@@ -104,6 +109,7 @@ class Result:
     notes: tuple[str, ...]
     maps: Volume | None = field(repr=False)
     reading: Mapping[str, Any]
+    held_out_error: float | None = None
     requested: Mapping[str, Any] = field(default_factory=dict)
 
     @property
@@ -111,7 +117,14 @@ class Result:
         """A sentence on how the run went."""
         last = self.history[-1]
         ending = f"Step {last.iteration} after {last.seconds:.1f} s: {self.stop_reason}."
-        return " ".join([ending, *self.notes])
+        choices = []
+        if self.held_out_error is not None:
+            choices.append(f"Held-out error {100 * self.held_out_error:.1f} %.")
+        if self.prior and (slope := self.settings.get("sparsity_slope")):
+            names = "; ".join(term.name for term in self.prior)
+            noise = self.settings["noise_level"]
+            choices.append(f"Slope {slope:,.0f}, noise {noise:.2g}. Prior: {names}.")
+        return " ".join([ending, *choices, *self.notes])
 
     @property
     def volume(self) -> Volume:
@@ -143,10 +156,11 @@ def drain(
         step.prior,
         tuple(history),
         reason,
-        settings,
+        settings | dict(step.found),
         output.axes,
         output.geometry,
         output.notes,
-        output.maps,
+        output.maps(),
         output.reading,
+        step.held_out_error,
     )
