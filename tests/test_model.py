@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from scipy import fft
 
 import napari_cosparse as cs
+from napari_cosparse.kernels.factors import coherence_penalty, rank_penalty
 from napari_cosparse.learning.descent import Problem, conjugate_gradients, quasi_newton
 from napari_cosparse.model.manifolds import Euclidean, Oblique
-from napari_cosparse.model.penalties import coherence_penalty, rank_penalty
 
 
 def random_factor(filters, taps, seed=0):

@@ -131,7 +131,7 @@ def test_progress_can_stop_a_run_and_keep_the_image(scan):
         (np.ones((4, 4)), {}, "not k-space"),
         (np.ones((4, 4), complex), {"effort": "huge"}, "one of fast, normal, best"),
         (np.ones((4, 4), complex), {"taps": (3, 3, 3)}, "has 2 axes"),
-        (np.ones((4, 4), complex), {"operator": cs.SeparableOperator.dct([3])}, "1 factors"),
+        (np.ones((4, 4), complex), {"operator": cs.SeparableOperator.dct([3])}, "has 1 axes"),
     ],
 )
 def test_bad_input_names_its_cause(kspace, options, cause):

@@ -5,7 +5,7 @@ from oracles import psnr
 
 import napari_cosparse as cs
 from napari_cosparse.acquisition.encoding import GridEncoding
-from napari_cosparse.model.penalties import coherence_penalty, rank_penalty
+from napari_cosparse.kernels.factors import coherence_penalty, rank_penalty
 from napari_cosparse.recovery.coil_term import CoilTerm
 from napari_cosparse.recovery.prior import AnalysisTerm
 from napari_cosparse.recovery.real_term import RealTerm

@@ -10,9 +10,12 @@ from .evaluation.metrics import quality as quality
 from .gui.live import run_live as run_live
 from .io.files import read as read
 from .io.files import write as write
+from .model.operator import FullOperator as FullOperator
+from .model.operator import Operator as Operator
 from .model.operator import SeparableOperator as SeparableOperator
 from .reconstruction import reconstruct as reconstruct
 from .reconstruction import uncertainty as uncertainty
 from .recovery.steps import Result as Result
 from .recovery.steps import Step as Step
 from .simulation import simulate as simulate
+from .training import learn as learn

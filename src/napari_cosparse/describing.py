@@ -1,4 +1,4 @@
-"""Turning arrays, and what the user says of them, into a scan."""
+"""Turning arrays, and what the user says of them, into a scan or a volume."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, replace
@@ -11,7 +11,7 @@ from napari_cosparse.acquisition.checks import check_axes, numbers
 from napari_cosparse.acquisition.recognition import is_uncentred
 from napari_cosparse.acquisition.scan import Array, Scan
 from napari_cosparse.acquisition.trajectory import normalised
-from napari_cosparse.acquisition.volume import Volume, rearrange
+from napari_cosparse.acquisition.volume import PLAIN_AXES, Volume, rearrange
 from napari_cosparse.errors import InputError
 from napari_cosparse.options import ScanOptions
 
@@ -93,6 +93,24 @@ def as_scan(
     if isinstance(source, Scan):
         return replace(source, **fields)
     return Scan(**{"data": source.data, "geometry": source.geometry, **fields})
+
+
+def as_volume(
+    image: Scan | Volume | ArrayLike, *, axes: str | None = None, channel_axis: int | None = None
+) -> Volume:
+    """An image whose axes are certain. A plain array is yx, zyx or tzyx, besides any channels."""
+    if isinstance(image, Scan):
+        raise InputError("This is k-space, not an image. Reconstruct it first.")
+    if not isinstance(image, Volume):
+        image = Volume(numbers(image, "The image"))
+    if channel_axis is not None and axes is None:
+        count = image.data.ndim
+        if not -count <= channel_axis < count or count - 1 not in PLAIN_AXES:
+            raise InputError(f"An image of shape {image.shape} has no channel axis {channel_axis}.")
+        others, at = PLAIN_AXES[count - 1], channel_axis % count
+        axes = others[:at] + "c" + others[at:]
+    require_certainty({k: v for k, v in image.guesses.items() if k != "axes" or not axes})
+    return replace(image, axes=axes or image.image_axes, guesses={})
 
 
 def require_certainty(guesses: Mapping[str, str]) -> None:

@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.acquisition.volume import Volume
 from napari_cosparse.describing import as_scan, require_certainty
-from napari_cosparse.errors import InputError
-from napari_cosparse.model.operator import SeparableOperator
+from napari_cosparse.model.operator import Operator
 from napari_cosparse.options import ReconstructOptions, ScanOptions
 from napari_cosparse.progress import reporting
+from napari_cosparse.recovery.default_prior import placed
 from napari_cosparse.recovery.jackknife import spread
 from napari_cosparse.recovery.methods import plan
 from napari_cosparse.recovery.preparation import prepare
@@ -25,7 +25,7 @@ DESCRIBING = ("mask", "trajectory", "maps", "noise", *dict(ScanOptions.declared(
 def reconstruct(
     scan: Scan | Volume | ArrayLike,
     *,
-    operator: SeparableOperator | None = None,
+    operator: Operator | None = None,
     progress: Progress | bool = False,
     **options: Any,
 ) -> Result:
@@ -37,7 +37,7 @@ def reconstruct(
         A :class:`Scan`, or complex k-space that is centred at ``N // 2``. The keywords of
         :func:`as_scan` (``axes``, ``mask``, ``trajectory``, ``maps``, ...) describe it.
     operator
-        Filters to start from.
+        Filters to start from, such as learned ones. Two-dimensional ones go slice by slice.
     progress
         True for a progress bar, or a function that is called with every :class:`Step`.
         If it raises StopIteration, the result holds the image so far.
@@ -48,7 +48,7 @@ def reconstruct(
 def uncertainty(
     scan: Scan | Volume | ArrayLike,
     *,
-    operator: SeparableOperator | None = None,
+    operator: Operator | None = None,
     progress: Progress | bool = False,
     **options: Any,
 ) -> Result:
@@ -62,7 +62,7 @@ def uncertainty(
 
 def _run(
     scan: Scan | Volume | ArrayLike,
-    operator: SeparableOperator | None,
+    operator: Operator | None,
     progress: Progress | bool,
     options: dict[str, Any],
     *,
@@ -73,13 +73,9 @@ def _run(
     settings = ReconstructOptions(**options)
     scan = as_scan(scan, **description)
     require_certainty(scan.guesses)
-    if operator is not None and len(operator.factors) != len(scan.image_axes):
-        raise InputError(
-            f"The operator has {len(operator.factors)} factors, "
-            f"but the image's axes are {scan.image_axes!r}."
-        )
+    first = operator and placed(operator, scan.image_axes, scan.encoded[-2:])
     prepared = prepare(scan, keep_padding=settings.keep_padding)
-    used, solver = plan(prepared, settings, operator)
+    used, solver = plan(prepared, settings, first)
     values = {"axes": scan.axes, "encoded": scan.encoded, "real": scan.real, **asdict(used)}
     if operator is not None:
         values["operator"] = operator

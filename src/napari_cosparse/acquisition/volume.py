@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from napari_cosparse.acquisition.checks import check_axes, numbers
 from napari_cosparse.errors import InputError
@@ -88,6 +88,17 @@ class Volume:
     def arranged(self, order: str) -> NDArray[Any]:
         """The data with the axes in the given order; those that it lacks get length 1."""
         return rearrange(self.data, self.image_axes, order)
+
+    def fitted(self, mask: "Volume | ArrayLike", what: str) -> "Volume":
+        """A mask on this image's axes. All channels may share it."""
+        axes = self.image_axes
+        data = numbers(mask.data if isinstance(mask, Volume) else mask, what) != 0
+        own = (mask.axes if isinstance(mask, Volume) else None) or axes
+        own = own if len(own) == data.ndim else own.replace("c", "")
+        sizes = dict(zip(axes, self.shape, strict=True))
+        if set(axes) - set(own) - {"c"} or data.shape != tuple(map(sizes.get, own)):
+            raise InputError(f"{what} has shape {data.shape}, but the image {self.shape}.")
+        return Volume(np.broadcast_to(rearrange(data, own, axes), self.shape), axes, self.geometry)
 
 
 def patient_geometry(steps: NDArray[Any], corner: NDArray[Any]) -> Geometry:

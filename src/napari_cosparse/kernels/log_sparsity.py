@@ -11,7 +11,6 @@ may share one squared modulus.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from napari_cosparse.kernels.blocks import (
     LANES,
@@ -22,14 +21,18 @@ from napari_cosparse.kernels.blocks import (
     swap_neighbours,
     transform,
 )
+from napari_cosparse.kernels.products import (
+    ONE,
+    ONE_ROW,
+    TWO_ROWS,
+    Floats,
+    Indices,
+    logarithm,
+    unit_product,
+)
 from napari_cosparse.kernels.runtime import kernel
 
-Floats = NDArray[np.float32]
-Indices = NDArray[np.intp]
 Matrix = tuple[tuple[np.float32, ...], ...]
-
-ONE = np.float32(1)
-ONE_ROW, TWO_ROWS = (0,), (0, 0)
 
 
 class Layout(NamedTuple):
@@ -84,14 +87,13 @@ def measure_band(
     column_size = len(rows) * LANES
     columns = np.empty(max(len(along_x), len(back_x)) * column_size, np.float32)
     column_gradients = np.zeros(len(along_x) * column_size, np.float32)
-    products = np.empty((2, LANES), np.float32)
     total = 0.0
 
     for position in range(len(layout.planes)):
         planes = layout.planes[position]
         for index in range(len(across)):
             _fill_strip(strip, image, layout, planes, rows, across[index])
-            products[0], products[1] = 1, 0
+            products = unit_product()
             product = load(products, 0, LANES, TWO_ROWS)
 
             for left in range(0, width, LANES):
@@ -132,8 +134,7 @@ def measure_band(
                         store(strip_gradient, at, 0, load(strip_gradient, at, 0, ONE_ROW) + share)
 
             store(products, 0, LANES, product)
-            for lane in range(LANES):
-                total += np.log(np.float64(products[0, lane])) + np.log(2) * products[1, lane]
+            total += logarithm(products)
 
             _fold_margins(strip_gradient, layout, image.shape[2])
             for tap in range(len(planes)):

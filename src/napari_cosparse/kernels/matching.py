@@ -1,17 +1,10 @@
 """Finding the patches nearby that resemble a given one most."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from napari_cosparse.kernels.blocks import LANES, filled, load, store
+from napari_cosparse.kernels.products import ALL_ROWS, ROWS, ZERO, Floats, Indices
 from napari_cosparse.kernels.runtime import kernel
-
-Floats = NDArray[np.float32]
-Indices = NDArray[np.intp]
-
-ROWS = 8
-ALL_ROWS = (0,) * ROWS
-ZERO = np.float32(0)
 
 
 @kernel

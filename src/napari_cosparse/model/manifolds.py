@@ -5,6 +5,9 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from napari_cosparse.kernels.factors import great_circles, tangent
+from napari_cosparse.model.penalties import plain
+
 Array = NDArray[Any]
 
 
@@ -26,16 +29,16 @@ class Oblique:
 
     def project(self, point: Array, vector: Array) -> Array:
         """Equation (2.8), for every row."""
-        return vector - point * _row_products(point, vector)
+        return tangent(plain(point), plain(vector))
 
     def geodesic(self, point: Array, direction: Array, step: float) -> Array:
         """Great circles, equation (2.10)."""
-        heading, angle = _heading_and_angle(direction, step)
-        return point * np.cos(angle) + heading * np.sin(angle)
+        return great_circles(plain(point), plain(direction), float(step))
 
     def transport(self, vector: Array, point: Array, direction: Array, step: float) -> Array:
         """Equation (2.12), dividing by the direction's squared norm where it prints the norm."""
-        heading, angle = _heading_and_angle(direction, step)
+        speed = np.sqrt(_row_products(direction, direction))
+        heading, angle = direction / np.maximum(speed, 1e-300), step * speed
         turn = point * np.sin(angle) + heading * (1 - np.cos(angle))
         return vector - _row_products(vector, heading) * turn
 
@@ -58,8 +61,3 @@ class Euclidean:
 
 def _row_products(first: Array, second: Array) -> Array:
     return np.vecdot(first, second)[:, np.newaxis]
-
-
-def _heading_and_angle(direction: Array, step: float) -> tuple[Array, Array]:
-    speed = np.sqrt(_row_products(direction, direction))
-    return direction / np.maximum(speed, 1e-300), step * speed

@@ -1,19 +1,70 @@
-"""The separable analysis operator."""
+"""Analysis operators: banks of small filters."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from napari_cosparse.errors import InputError
-from napari_cosparse.options import MAX_FACTOR_SIZE
+from napari_cosparse.options import MAX_FACTOR_SIZE, MAX_OPERATOR_SIZE
+
+Matrix = NDArray[np.float64]
 
 
-class SeparableOperator:
+class Operator:
+    """Filters of unit length. As a matrix on flattened patches, the product of the factors.
+
+    Attributes
+    ----------
+    factors
+        Real (filters x taps) matrices, whose Kronecker product is the operator, thesis (2.6).
+    taps
+        The patch's size along each axis.
+    settings
+        What it was learned with, if it was.
+    """
+
+    factors: tuple[Matrix, ...]
+    taps: tuple[int, ...]
+    settings: Mapping[str, Any] = {}
+
+    @property
+    def filters(self) -> tuple[int, ...]:
+        """The number of filters in each factor."""
+        return tuple(factor.shape[0] for factor in self.factors)
+
+    @property
+    def matrix(self) -> Matrix:
+        """Every filter as a row."""
+        return kronecker(self.factors)
+
+    def kernels(self) -> Matrix:
+        """Every filter as a patch, in an array of shape (*filters, *taps)."""
+        return np.reshape(self.matrix, self.filters + self.taps)
+
+    def tiles(self) -> Matrix:
+        """The filters laid out for display, as (rows, columns, *taps); NaN fills the last row."""
+        count = math.prod(self.filters)
+        rows = self.filters[0] if len(self.factors) > 1 else math.ceil(math.sqrt(count))
+        filled = np.pad(self.matrix, ((0, -count % rows), (0, 0)), constant_values=np.nan)
+        return filled.reshape(rows, -1, *self.taps)
+
+    def with_factors(self, factors: Sequence[Matrix]) -> Self:
+        """An operator of the same kind and shape."""
+        raise NotImplementedError
+
+    def along(self, axes: Sequence[int], dimensions: int) -> Self:
+        """The same filters on those of an image's axes, with one tap along the others."""
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(taps={self.taps}, filters={self.filters})"
+
+
+class SeparableOperator(Operator):
     """A bank of filters, each the outer product of one row from every factor.
-
-    As a matrix on flattened patches it is the Kronecker product of the factors, thesis (2.6).
 
     Parameters
     ----------
@@ -23,7 +74,11 @@ class SeparableOperator:
     """
 
     def __init__(self, factors: Iterable[ArrayLike]) -> None:
-        self.factors = tuple(_unit_rows(np.asarray(factor)) for factor in factors)
+        given = [np.asarray(factor) for factor in factors]
+        for factor in given:
+            _checked(factor.shape)
+        self.factors = tuple(map(_unit_rows, given))
+        self.taps = tuple(factor.shape[1] for factor in given)
 
     @classmethod
     def dct(cls, taps: Sequence[int], filters: Sequence[int] | None = None) -> Self:
@@ -38,25 +93,46 @@ class SeparableOperator:
         generator = np.random.default_rng(seed)
         return cls(generator.normal(size=shape) for shape in _shapes(taps, filters))
 
-    @property
-    def taps(self) -> tuple[int, ...]:
-        """The patch's size along each axis."""
-        return tuple(factor.shape[1] for factor in self.factors)
+    def with_factors(self, factors: Sequence[Matrix]) -> Self:
+        """An operator of the same kind and shape."""
+        return type(self)(factors)
 
-    @property
-    def filters(self) -> tuple[int, ...]:
-        """The number of filters along each axis."""
-        return tuple(factor.shape[0] for factor in self.factors)
-
-    def kernels(self) -> NDArray[np.float64]:
-        """Every filter as a patch, in an array of shape (*filters, *taps)."""
-        return np.reshape(kronecker(self.factors), self.filters + self.taps)
-
-    def __repr__(self) -> str:
-        return f"SeparableOperator(taps={self.taps}, filters={self.filters})"
+    def along(self, axes: Sequence[int], dimensions: int) -> Self:
+        """The same filters on those of an image's axes, with one tap along the others."""
+        placed = dict(zip(axes, self.factors, strict=True))
+        return type(self)(placed.get(axis, [[1.0]]) for axis in range(dimensions))
 
 
-def cosines(count: int, length: int) -> NDArray[np.float64]:
+class FullOperator(Operator):
+    """Filters of any form, as one factor. They are applied to patches less their means.
+
+    Parameters
+    ----------
+    kernels
+        A real array of shape (filters, *taps). Each filter is scaled to unit length.
+    """
+
+    def __init__(self, kernels: ArrayLike) -> None:
+        array = np.asarray(kernels)
+        if array.ndim < 2 or not 0 < array.size <= MAX_OPERATOR_SIZE:
+            raise InputError(
+                f"Filters are an array of shape (filters, *taps) with 1 to {MAX_OPERATOR_SIZE:,} "
+                f"values, but this has shape {array.shape}."
+            )
+        self.factors, self.taps = (_unit_rows(array.reshape(len(array), -1)),), array.shape[1:]
+
+    def with_factors(self, factors: Sequence[Matrix]) -> Self:
+        """An operator of the same kind and shape."""
+        return type(self)(factors[0].reshape(-1, *self.taps))
+
+    def along(self, axes: Sequence[int], dimensions: int) -> Self:
+        """The same filters on those of an image's axes, with one tap along the others."""
+        sizes = dict(zip(axes, self.taps, strict=True))
+        ordered = self.kernels().transpose(0, *np.argsort(axes) + 1)
+        return type(self)(ordered.reshape(-1, *(sizes.get(axis, 1) for axis in range(dimensions))))
+
+
+def cosines(count: int, length: int) -> Matrix:
     """Unit rows of rising frequency; as many as they are long make the orthonormal DCT."""
     rows = np.cos(np.pi / count * np.outer(np.arange(count), np.arange(length) + 0.5))
     if length > 2:  # only the first filter should respond to brightness
@@ -70,6 +146,13 @@ def kronecker(factors: Sequence[NDArray[Any]]) -> NDArray[Any]:
     for factor in factors[1:]:
         product = np.kron(product, factor)
     return product
+
+
+def mosaic(tiles: Matrix) -> Matrix:
+    """(rows, columns, *taps) as one picture, with NaN between tiles. Planes are stacked."""
+    flat = tiles.reshape(*tiles.shape[:2], -1, tiles.shape[-1])
+    flat = np.pad(flat, ((0, 0), (0, 0), (0, 1), (0, 1)), constant_values=np.nan)
+    return flat.swapaxes(1, 2).reshape(len(flat) * flat.shape[2], -1)[:-1, :-1]
 
 
 def _shapes(taps: Sequence[int], filters: Sequence[int] | None) -> list[tuple[int, int]]:
@@ -88,11 +171,11 @@ def _checked(shape: tuple[int, ...]) -> tuple[int, int]:
     return shape
 
 
-def _unit_rows(factor: NDArray[Any]) -> NDArray[np.float64]:
-    _checked(factor.shape)
+def _unit_rows(factor: NDArray[Any]) -> Matrix:
     if factor.dtype.kind not in "iuf" or not (np.isfinite(factor).all() and factor.any(1).all()):
         raise InputError("Every filter must be real, finite and not all zero.")
     rows = factor.astype(np.float64)
-    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+    rows /= np.where(np.abs(lengths - 1) < 1e-14, 1, lengths)  # a saved filter comes back as it was
     rows.flags.writeable = False
     return rows

@@ -4,16 +4,18 @@ Images have four axes here: separate images, planes, rows and columns.
 """
 
 import math
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from napari_cosparse.kernels.blocks import LANES
-from napari_cosparse.kernels.matching import ROWS, match
+from napari_cosparse.kernels.matching import match
+from napari_cosparse.kernels.products import ROWS
 from napari_cosparse.kernels.runtime import THREADS, in_parallel, split
 
+Value = TypeVar("Value")
 Indices = NDArray[np.intp]
 Floats = NDArray[np.float32]
 
@@ -39,6 +41,10 @@ class Placement(NamedTuple):
     def with_parts(self, parts: int) -> Indices:
         """The corners, followed by those in the imaginary plane if there are two parts."""
         return np.hstack([self.corners + part * math.prod(self.shape) for part in range(parts)])
+
+    def in_bands(self, work: Callable[[slice], Value]) -> list[Value]:
+        """Work on all threads. Neighbouring bands add to the same rows, so they take turns."""
+        return in_parallel(work, self.bands[::2]) + in_parallel(work, self.bands[1::2])
 
     def nearest(self, place: Sequence[float]) -> int:
         """The stack whose first patch is centred closest to a place."""

@@ -13,9 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from napari_cosparse.kernels.blocks import LANES
+from napari_cosparse.kernels.factors import pair_gradients
 from napari_cosparse.kernels.log_sparsity import Layout, Matrix, Sums, measure_band
 from napari_cosparse.kernels.runtime import THREADS, in_parallel, split
 from napari_cosparse.model.operator import kronecker
+from napari_cosparse.model.penalties import plain
 
 Array = NDArray[Any]
 MAX_BAND_ROWS = 64  # keeps the kernel's columns in the first-level cache
@@ -136,7 +138,7 @@ def _measure(
     for_across, for_y, for_x = (
         2 * scale * np.stack(parts).sum(0, np.float64) for parts in zip(*sums, strict=True)
     )
-    for_leading = _kronecker_gradients(leading, for_across * math.sqrt(slope))
+    for_leading = kronecker_gradients(leading, for_across * math.sqrt(slope))
     return Sparsity(scale * sum(values), [*for_leading, for_y.sum(-1), for_x.sum(-1)])
 
 
@@ -150,11 +152,11 @@ def _unrolled(matrix: Array) -> Matrix:
     return tuple(map(tuple, matrix.astype(np.float32)))
 
 
-def _kronecker_gradients(factors: Sequence[Array], gradient: Array) -> list[Array]:
+def kronecker_gradients(factors: Sequence[Array], gradient: Array) -> list[Array]:
     """Turn the gradient for a Kronecker product into one for each of its factors."""
     if len(factors) < 2:
         return [gradient] * len(factors)
-    first, rest = factors[0], kronecker(factors[1:])
-    blocks = gradient.reshape(len(first), len(rest), first.shape[1], rest.shape[1])
-    for_rest = np.einsum("akbl,ab->kl", blocks, first)
-    return [np.einsum("akbl,kl->ab", blocks, rest), *_kronecker_gradients(factors[1:], for_rest)]
+    for_first, for_rest = pair_gradients(
+        *map(plain, (factors[0], kronecker(factors[1:]), gradient))
+    )
+    return [for_first, *kronecker_gradients(factors[1:], for_rest)]

@@ -1,5 +1,6 @@
 """Filters on stacks of patches: separable between one mode within a patch and one across them."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from napari_cosparse.kernels.blocks import LANES
-from napari_cosparse.kernels.runtime import in_parallel
-from napari_cosparse.kernels.stacks import ROWS, Filters, Stacks, measure_stacks, spread
+from napari_cosparse.kernels.products import ROWS
+from napari_cosparse.kernels.stacks import Filters, Stacks, shrink_stacks, spread
 from napari_cosparse.model.operator import cosines, kronecker
 from napari_cosparse.model.placement import Floats, Indices, Placement
 
 Array = NDArray[Any]
+_NO_GUIDE = np.zeros((1, 0), np.float32)
 
 
 class Factors(NamedTuple):
@@ -40,6 +42,7 @@ class StackOperator:
     placement: Placement
     within: Factors
     across: Factors
+    taper: float = 0  # Kaiser's beta: how much less a patch has to say at its rim
 
     def shrinkage(self, parts: Floats, slope: float, *, by_parts: bool) -> tuple[float, Floats]:
         """What dividing each response by ``1 + slope * |response|**2`` leaves of the image.
@@ -47,22 +50,55 @@ class StackOperator:
         That is half the gradient of ``sum(log(1 + slope * |response|**2)) / slope``, with each
         pixel taking the mean over its patches. The sum comes first, for one patch on every pixel.
         """
-        placement, removed = self.placement, np.zeros_like(parts)
-        taps, run = placement.offsets(placement.patch), (0,) * placement.patch[-1]
-        image, is_paired = parts.reshape(len(parts), -1), len(parts) == 2 and not by_parts
-        filters = self._filters
+        is_paired = len(parts) == 2 and not by_parts
+        total, removed, _ = self._removed(parts, _NO_GUIDE, slope, is_paired, False)
+        removed *= self._shares
+        pixels = self.placement.corners.size * math.prod(self.placement.patch)
+        return total / slope * parts[0].size / pixels, removed
 
-        def measure(band: slice) -> float:
+    def denoised(self, noisy: Floats, guide: Floats | None, noise: float) -> Floats:
+        """Wiener-filter the responses by a guide's; without one, drop those below ``noise``."""
+        is_hard = guide is None
+        _, removed, weights = self._removed(
+            noisy, noisy if guide is None else guide, noise**-2, False, is_hard
+        )
+        return noisy - removed / self._coverage(weights)
+
+    def _removed(
+        self, parts: Floats, guide: Floats, slope: float, is_paired: bool, is_hard: bool
+    ) -> tuple[float, Floats, Floats]:
+        placement, removed, filters = self.placement, np.zeros_like(parts), self._filters
+        taps, run = placement.offsets(placement.patch), (0,) * placement.patch[-1]
+        images = [each.reshape(len(each), each[0].size) for each in (parts, guide)]
+        weights = np.empty(len(placement.corners), np.float32)
+
+        def work(band: slice) -> float:
             choices = self.within.choice[band], self.across.choice[band]
             stacks = Stacks(placement.corners[band], taps, *choices)
-            return measure_stacks(
-                image, stacks, filters, run, np.float32(slope), is_paired, removed.ravel()
+            rule = np.float32(slope), is_paired, is_hard
+            return shrink_stacks(
+                *images, stacks, filters, run, *rule, removed.ravel(), weights[band]
             )
 
-        # Neighbouring bands add to the same rows, so they take turns.
-        total = sum(sum(in_parallel(measure, placement.bands[turn::2])) for turn in (0, 1))
-        removed *= self._shares
-        return total / slope * parts[0].size / (placement.corners.size * len(taps)), removed
+        return sum(placement.in_bands(work)), removed, weights
+
+    def _coverage(self, weights: Floats) -> Floats:
+        placement = self.placement
+        total, taps = np.zeros(placement.shape, np.float32), placement.offsets(placement.patch)
+        window = self._window
+        placement.in_bands(
+            lambda band: spread(placement.corners[band], weights[band], taps, window, total.ravel())
+        )
+        return total
+
+    @cached_property
+    def _window(self) -> Floats:
+        profiles = [np.kaiser(size, self.taper)[np.newaxis] for size in self.placement.patch]
+        return kronecker(profiles).ravel().astype(np.float32)
+
+    @cached_property
+    def _shares(self) -> Floats:
+        return 1 / self._coverage(np.ones(len(self.placement.corners), np.float32))
 
     @cached_property
     def _filters(self) -> Filters:
@@ -71,19 +107,8 @@ class StackOperator:
         if np.iscomplexobj(across):
             imaginary = _padded(across.imag, ROWS, ROWS)
             real = np.ascontiguousarray(np.block([[real, -imaginary], [imaginary, real]]))
-        return Filters(_padded(within.mT, 1, LANES), _padded(within, 1, LANES), real)
-
-    @cached_property
-    def _shares(self) -> Floats:
-        placement = self.placement
-        coverage = np.zeros(placement.shape, np.float32)
-        taps = placement.offsets(placement.patch)
-        for turn in 0, 1:
-            in_parallel(
-                lambda band: spread(placement.corners[band], taps, coverage.ravel()),
-                placement.bands[turn::2],
-            )
-        return np.reciprocal(coverage, out=coverage)
+        back = _padded(within * self._window, 1, LANES)
+        return Filters(_padded(within.mT, 1, LANES), back, real)
 
 
 def as_parts(image: Array, shape: tuple[int, ...]) -> Floats:

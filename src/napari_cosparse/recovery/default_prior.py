@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from napari_cosparse.errors import InputError
-from napari_cosparse.model.operator import SeparableOperator
+from napari_cosparse.model.operator import FullOperator, Operator, SeparableOperator
 from napari_cosparse.model.placement import can_match
 from napari_cosparse.options import ReconstructOptions as Options
 from napari_cosparse.recovery.patch_shapes import Shapes
@@ -16,6 +16,7 @@ from napari_cosparse.recovery.prior import AnalysisTerm, PriorTerm
 from napari_cosparse.recovery.stack_terms import REGION_PATCH, GroupTerm, RegionTerm
 
 RANK_WEIGHT_PER_RESPONSE = 0.3
+FULL_COHERENCE = 0.04  # a full operator has far more pairs of filters; as in thesis section 4.5
 LEAST_FRAMES = 4
 # Stacks join once the slope has grown by this much; before, they would learn the aliasing.
 REGIONS_FROM, GROUPS_FROM = 1.55, 5
@@ -39,7 +40,7 @@ EFFORTS = {
 
 
 def wide_terms(
-    operators: Sequence[SeparableOperator], options: Options, *, by_parts: bool
+    operators: Sequence[Operator], options: Options, *, by_parts: bool
 ) -> list[AnalysisTerm]:
     """One term for each operator, with equal shares. The options describe the first."""
     responses = [math.prod(each.filters) for each in operators]
@@ -49,7 +50,8 @@ def wide_terms(
         AnalysisTerm(
             operator,
             per_response * count,
-            options.coherence_weight,
+            options.coherence_weight
+            * (FULL_COHERENCE if isinstance(operator, FullOperator) else 1),
             by_parts,
             weight=1 / len(operators),
             due=0 if options.adapt else math.inf,
@@ -79,6 +81,17 @@ def stack_terms(
     else:
         return []
     return [replace(term, by_parts=by_parts, learns=options.adapt)]
+
+
+def placed(operator: Operator, axes: str, plane: str = "yx") -> Operator:
+    """An operator for an image with these axes. One of fewer axes goes slice by slice."""
+    count, spatial = len(operator.taps), [axis for axis in "tzyx" if axis in axes]
+    if count == len(axes):
+        return operator
+    if not 2 <= count < len(axes):
+        raise InputError(f"The operator has {count} axes, but the image's are {axes!r}.")
+    named = plane if count == 2 else spatial[-count:]
+    return operator.along([axes.index(axis) for axis in named], len(axes))
 
 
 def first_operator(options: Options, usual: list[int], extra_filters: int = 0) -> SeparableOperator:

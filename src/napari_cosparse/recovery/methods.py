@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
-from napari_cosparse.model.operator import SeparableOperator
+from napari_cosparse.model.operator import FullOperator, Operator
 from napari_cosparse.options import ReconstructOptions as Options
 from napari_cosparse.recovery import baselines
 from napari_cosparse.recovery.continuation import continuation
@@ -20,7 +21,7 @@ from napari_cosparse.recovery.thesis import joint_descent
 
 # The options with their automatic values filled in, and the solver that they make of a data term.
 Plan = tuple[Options, Callable[[DataTerm], Solver]]
-Method = Callable[[Prepared, Options, SeparableOperator | None], Plan]
+Method = Callable[[Prepared, Options, Operator | None], Plan]
 
 ITERATIONS = {
     "cosparse": {"fast": 36, "normal": 60, "best": 150},
@@ -32,7 +33,7 @@ ITERATIONS = {
 TV_SLOPE = 3e4
 
 
-def plan(prepared: Prepared, options: Options, given: SeparableOperator | None) -> Plan:
+def plan(prepared: Prepared, options: Options, given: Operator | None) -> Plan:
     """The chosen method's solver, and the options that repeat its run."""
     level = options.noise_level
     if level is None:
@@ -42,7 +43,7 @@ def plan(prepared: Prepared, options: Options, given: SeparableOperator | None) 
     return METHODS[options.method](prepared, options, given)
 
 
-def _cosparse(prepared: Prepared, options: Options, given: SeparableOperator | None) -> Plan:
+def _cosparse(prepared: Prepared, options: Options, given: Operator | None) -> Plan:
     """Small square factors all over the image, and stacks of patches."""
     options = replace(options, start=options.start or "dct")
     shapes = patch_shapes(prepared, thrifty=options.effort == "fast")
@@ -57,13 +58,11 @@ def _cosparse(prepared: Prepared, options: Options, given: SeparableOperator | N
     if options.stacks:
         sizes = prepared.scan.grid_shape
         terms += stack_terms(sizes, shapes, options, schedule.first, by_parts=by_parts)
-    options = replace(
-        options, taps=operator.taps, filters=operator.filters, rank_weight=wide[0].rank_weight
-    )
+    options = replace(options, **_shape_of(operator), rank_weight=wide[0].rank_weight)
     return options, partial(continuation, prior=terms, schedule=schedule, seed=options.seed)
 
 
-def _total_variation(prepared: Prepared, options: Options, _: SeparableOperator | None) -> Plan:
+def _total_variation(prepared: Prepared, options: Options, _: Operator | None) -> Plan:
     term = baselines.TotalVariation(len(prepared.scan.image_axes))
     slope = options.sparsity_slope or min(TV_SLOPE, noisy_slope(_noise_energy(prepared, options)))
     options = replace(options, sparsity_slope=slope)
@@ -82,7 +81,7 @@ def _schedule(prepared: Prepared, options: Options, gain: float, settling: int) 
     )
 
 
-def _thesis(prepared: Prepared, options: Options, given: SeparableOperator | None) -> Plan:
+def _thesis(prepared: Prepared, options: Options, given: Operator | None) -> Plan:
     """The settings of thesis section 6.3.3."""
     options = replace(options, start=options.start or "random")
     taps = [5 if size > 1 else 1 for size in prepared.scan.grid_shape]
@@ -97,20 +96,20 @@ def _thesis(prepared: Prepared, options: Options, given: SeparableOperator | Non
         iterations=options.iterations or 1,
         adapt=options.adapt,
     )
-    options = replace(options, taps=operator.taps, filters=operator.filters)
+    options = replace(options, **_shape_of(operator))
     return replace(
         options, sparsity_slope=slope, data_weight=weight, rank_weight=rank_weight
     ), solver
 
 
-def _sense(prepared: Prepared, options: Options, _: SeparableOperator | None) -> Plan:
+def _sense(prepared: Prepared, options: Options, _: Operator | None) -> Plan:
     """Damped as a Wiener filter would be, in proportion to the noise."""
     damping = min(max(50 * _noise_energy(prepared, options), 1e-4), 0.02)
     iterations = options.iterations or 1
     return options, lambda data: baselines.conjugate_gradient_sense(data, damping, iterations)
 
 
-def _zero_filled(prepared: Prepared, options: Options, _: SeparableOperator | None) -> Plan:
+def _zero_filled(prepared: Prepared, options: Options, _: Operator | None) -> Plan:
     return options, baselines.zero_filling
 
 
@@ -130,3 +129,9 @@ def _energy_per_variance(prepared: Prepared) -> float:
 
 def _noise_energy(prepared: Prepared, options: Options) -> float:
     return _energy_per_variance(prepared) * (options.noise_level or 0) ** 2
+
+
+def _shape_of(operator: Operator) -> dict[str, Any]:
+    """The settings that describe an operator, where they can."""
+    is_full = isinstance(operator, FullOperator)
+    return {} if is_full else {"taps": operator.taps, "filters": operator.filters}

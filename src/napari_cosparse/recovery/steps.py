@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from napari_cosparse.acquisition.volume import Geometry, Volume
-from napari_cosparse.model.operator import SeparableOperator
+from napari_cosparse.model.operator import Operator
 from napari_cosparse.recovery.data_term import Array
 from napari_cosparse.recovery.prior import AnalysisTerm, PriorTerm
 
@@ -28,6 +28,7 @@ class Output:
     maps: Callable[[], Volume | None] = lambda: None  # a solver may refine them
     reading: Mapping[str, Any] = field(default_factory=dict)
     extent: Array | float = 1.0  # the user's field of view over the solver's, along each axis
+    figure: str = "Cost"  # what a step's cost is
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +50,7 @@ class Step:
         return self.output.finish(self.unit_image)
 
     @property
-    def operator(self) -> SeparableOperator | None:
+    def operator(self) -> Operator | None:
         """The image-wide filters, if the method has any."""
         return next((t.operator for t in self.prior if isinstance(t, AnalysisTerm)), None)
 
@@ -99,7 +100,7 @@ class Result:
     """
 
     image: Array = field(repr=False)
-    operator: SeparableOperator | None
+    operator: Operator | None
     prior: tuple[PriorTerm, ...] = field(repr=False)
     history: tuple[Record, ...] = field(repr=False)
     stop_reason: str
@@ -120,7 +121,7 @@ class Result:
         choices = []
         if self.held_out_error is not None:
             choices.append(f"Held-out error {100 * self.held_out_error:.1f} %.")
-        if self.prior and (slope := self.settings.get("sparsity_slope")):
+        if "noise_level" in self.settings and (slope := self.settings.get("sparsity_slope")):
             names = "; ".join(term.name for term in self.prior)
             noise = self.settings["noise_level"]
             choices.append(f"Slope {slope:,.0f}, noise {noise:.2g}. Prior: {names}.")

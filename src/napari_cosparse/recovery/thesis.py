@@ -8,9 +8,7 @@ from itertools import islice
 from napari_cosparse.kernels.vectors import inner_product
 from napari_cosparse.learning.descent import Parts, Problem, conjugate_gradients
 from napari_cosparse.model.manifolds import Euclidean, Manifold, Oblique
-from napari_cosparse.model.operator import SeparableOperator
 from napari_cosparse.model.penalties import add_penalties
-from napari_cosparse.model.sparsity import image_sparsity
 from napari_cosparse.recovery.data_term import DataTerm
 from napari_cosparse.recovery.prior import AnalysisTerm
 from napari_cosparse.recovery.steps import Solver, Step
@@ -37,7 +35,7 @@ def joint_problem(
         misfit, gradient = data.misfit(image)
         gradient *= weight
         factors = learned or term.operator.factors
-        sparsity = image_sparsity(factors, image, slope, gradient=gradient, for_factors=adapt)
+        sparsity = term.sparsity(factors, image, slope, gradient=gradient, for_factors=adapt)
         value, for_factors = add_penalties(
             *sparsity, learned, term.rank_weight, term.coherence_weight
         )
@@ -66,7 +64,7 @@ def joint_descent(
     iterates = islice(conjugate_gradients(problem, start, FIRST_STEP), iterations + 1)
     for index, ((image, *factors), cost, gradient) in enumerate(iterates):
         if adapt:
-            term = replace(term, operator=SeparableOperator(factors))
+            term = replace(term, operator=term.operator.with_factors(factors))
         yield Step(index, iterations, cost, (term,), image * unit)
         # As printed, (6.15) would stop a large volume before its first step.
         norm = math.sqrt(inner_product(gradient[0], gradient[0])) / unit

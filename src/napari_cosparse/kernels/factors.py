@@ -1,0 +1,133 @@
+"""The small-matrix steps of learning, compiled so that whole learners can be."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from napari_cosparse.kernels.runtime import kernel
+
+Matrix = NDArray[np.float64]
+
+
+@kernel
+def rank_penalty(factor: Matrix) -> tuple[float, Matrix]:
+    """``-log det(factor.T @ factor / filters) / (taps * log(taps))``, thesis (4.3).
+
+    It is least, 1, for a tight frame. With fewer filters than taps the transpose is measured,
+    and with one tap or one filter there is nothing to keep apart.
+    """
+    is_wide = factor.shape[0] < factor.shape[1]
+    inverse = factor @ factor.T if is_wide else factor.T @ factor
+    size, value = len(inverse), 0.0
+    if size == 1:
+        return 1.0, np.zeros_like(factor)
+    for pivot in range(size):  # Gauss-Jordan in place; the pivots multiply to the determinant
+        energy = inverse[pivot, pivot]
+        if energy <= 1e-12:
+            return np.inf, np.zeros_like(factor)
+        value += np.log(energy / max(factor.shape))
+        inverse[pivot, pivot] = 1
+        for column in range(size):
+            inverse[pivot, column] /= energy
+        for row in range(size):
+            if row != pivot:
+                share, inverse[row, pivot] = inverse[row, pivot], 0
+                for column in range(size):
+                    inverse[row, column] -= share * inverse[pivot, column]
+    scale = -1 / (size * np.log(size))
+    return scale * value, 2 * scale * (inverse @ factor if is_wide else factor @ inverse)
+
+
+@kernel
+def coherence_penalty(factor: Matrix) -> tuple[float, Matrix]:
+    """``-sum(log(1 - cosine**2))`` over all pairs of filters, thesis (4.7)."""
+    if factor.shape[1] == 1:
+        return 0.0, np.zeros_like(factor)
+    slopes, value = factor @ factor.T, 0.0
+    for row in range(len(factor)):
+        slopes[row, row], product = 0, 1.0
+        for column in range(row):
+            squared_sine = 1 - slopes[row, column] ** 2
+            if squared_sine <= 0:
+                return np.inf, np.zeros_like(factor)
+            slopes[row, column] = slopes[column, row] = 2 * slopes[row, column] / squared_sine
+            product *= squared_sine
+            if product < 1e-200:
+                value, product = value - np.log(product), 1.0
+        value -= np.log(product)
+    return value, slopes @ factor
+
+
+@kernel
+def add_penalties(
+    factor: Matrix, rank_weight: float, coherence_weight: float, gradient: Matrix
+) -> float:
+    """Add the penalties' gradients, weighted by kappa and gamma of (4.11); give their value."""
+    total = 0.0
+    for index, weight in enumerate((rank_weight, coherence_weight)):
+        if weight:
+            value, slope = coherence_penalty(factor) if index else rank_penalty(factor)
+            total += weight * value
+            for row in range(len(factor)):
+                for column in range(factor.shape[1]):
+                    gradient[row, column] += weight * slope[row, column]
+    return total
+
+
+@kernel
+def tangent(point: Matrix, vector: Matrix) -> Matrix:
+    """Each row less its part along the same row of ``point``, thesis (2.8)."""
+    result = np.empty_like(point)
+    for row in range(len(point)):
+        along = 0.0
+        for column in range(point.shape[1]):
+            along += point[row, column] * vector[row, column]
+        for column in range(point.shape[1]):
+            result[row, column] = vector[row, column] - along * point[row, column]
+    return result
+
+
+@kernel
+def great_circles(point: Matrix, direction: Matrix, step: float) -> Matrix:
+    """Walk each unit row along its tangent for the time ``step``, thesis (2.10)."""
+    result = np.empty_like(point)
+    for row in range(len(point)):
+        squared_speed, squared_length = 1e-300, 0.0
+        for column in range(point.shape[1]):
+            squared_speed += direction[row, column] ** 2
+            squared_length += point[row, column] ** 2
+        speed = np.sqrt(squared_speed)
+        own = np.cos(step * speed) / np.sqrt(squared_length)  # rounding must not pile up
+        other = np.sin(step * speed) / speed
+        for column in range(point.shape[1]):
+            result[row, column] = own * point[row, column] + other * direction[row, column]
+    return result
+
+
+@kernel
+def kronecker_pair(first: Matrix, second: Matrix) -> Matrix:
+    """The Kronecker product of two matrices."""
+    rows, columns = second.shape
+    result = np.empty((len(first) * rows, first.shape[1] * columns))
+    for row in range(len(result)):
+        outer, inner = first[row // rows], second[row % rows]
+        for left in range(len(outer)):
+            for right in range(columns):
+                result[row, np.uintp(left * columns + right)] = outer[left] * inner[right]
+    return result
+
+
+@kernel
+def pair_gradients(first: Matrix, second: Matrix, gradient: Matrix) -> tuple[Matrix, Matrix]:
+    """Turn the gradient for a Kronecker product into one for each of the two matrices."""
+    rows, columns = second.shape
+    for_first, for_second = np.zeros_like(first), np.zeros_like(second)
+    for row in range(len(gradient)):
+        outer, inner = row // rows, row % rows
+        for left in range(first.shape[1]):
+            total, weight = 0.0, first[outer, left]
+            for right in range(columns):
+                slope = gradient[row, np.uintp(left * columns + right)]
+                total += slope * second[inner, right]
+                for_second[inner, right] += slope * weight
+            for_first[outer, left] += total
+    return for_first, for_second
