@@ -17,5 +17,9 @@ from .reconstruction import reconstruct as reconstruct
 from .reconstruction import uncertainty as uncertainty
 from .recovery.steps import Result as Result
 from .recovery.steps import Step as Step
+from .restoring import deblur as deblur
+from .restoring import denoise as denoise
+from .restoring import inpaint as inpaint
+from .restoring import recover as recover
 from .simulation import simulate as simulate
 from .training import learn as learn

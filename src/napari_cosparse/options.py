@@ -83,6 +83,11 @@ class Options:
         return function
 
 
+def _same(options: type[Options], name: str) -> Any:
+    """Declare a field as another class does."""
+    return option(**dict(options.declared())[name]._asdict())
+
+
 RADIAL_PATTERNS = ("radial", "radial-fixed", "radial-golden", "radial-3d")
 DEFAULT_ACCELERATION = 6.0
 ENCODINGS = ("yx", "zx", "zy", "zyx")
@@ -317,12 +322,15 @@ class LearnOptions(Options):
     iterations: int | None = option(
         None, int, "The most steps to take.", least=1, most=10_000_000, advanced=True
     )
-    tolerance: float | None = option(None,
+    tolerance: float | None = option(
+        None,
         float,
         "Stop when the validation sparsity is within this share of its last 500 steps' mean.",
         advanced=True,
     )
-    batch: int | None = option(None, int, "Patches for each step.", least=1, most=100_000, advanced=True)
+    batch: int | None = option(
+        None, int, "Patches for each step.", least=1, most=100_000, advanced=True
+    )
     step: float | None = option(None, float, "The first step size.", least=1e-12, advanced=True)
     line_search: bool = option(
         True, bool, "For sgd: adapt the step size (Algorithm 4.2), or keep it (4.1).", advanced=True
@@ -344,7 +352,11 @@ class LearnOptions(Options):
     coherence_weight: float | None = option(
         None, float, "For sgd, gamma: keeps filters from becoming alike.", advanced=True
     )
-    tightness_weight: float | None = option(None, float, "For relaxed, gamma over the patch count: towards a tight frame.", advanced=True
+    tightness_weight: float | None = option(
+        None,
+        float,
+        "For relaxed, gamma over the patch count: towards a tight frame.",
+        advanced=True,
     )
     length_weight: float = option(
         20.0, float, "For relaxed, lambda over the patch count: towards equal rows.", advanced=True
@@ -367,3 +379,60 @@ class LearnOptions(Options):
         advanced=True,
     )
     seed: int = option(0, int, "The same seed gives the same result.", advanced=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RestoreOptions(Options):
+    """How to restore an image. Nothing needs setting."""
+
+    method: str = option(
+        "cosparse",
+        str,
+        "cosparse filters groups of similar patches with learned filters; thesis is the published, "
+        "slower Algorithm 6.1; l1 is the thesis's denoiser (4.21) with fixed filters.",
+        choices=("cosparse", "thesis", "l1"),
+    )
+    effort: str = _same(ReconstructOptions, "effort")
+    adapt: bool = option(
+        True, bool, "Learn filters from the image. Off keeps the first ones.", advanced=True
+    )
+    stacks: bool = option(True, bool, "Filter groups of similar patches.", advanced=True)
+    axes: str | None = option(
+        None,
+        str,
+        "A letter for each array axis, such as zcyx: c is channel, t time, z y x space.",
+        advanced=True,
+    )
+    channel_axis: int | None = option(
+        None, int, "Or just the index of the channel axis.", least=-5, most=4, advanced=True
+    )
+    sparsity_slope: float | None = _same(ReconstructOptions, "sparsity_slope")
+    data_weight: float | None = option(
+        None,
+        float,
+        "Higher stays closer to the input: the thesis's lambda, or else a factor on the usual weight.",
+        least=1e-3,
+        advanced=True,
+    )
+    iterations: int | None = _same(ReconstructOptions, "iterations")
+    seed: int = _same(ReconstructOptions, "seed")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DenoiseOptions(RestoreOptions):
+    """How to remove noise. Nothing needs setting but its kind."""
+
+    noise: str = option(
+        "gaussian",
+        str,
+        "gaussian is the usual; rician for magnitude MRI; poisson for photon counts, as in "
+        "fluorescence; speckle multiplies, as in ultrasound; impulsive is salt and pepper.",
+        choices=("gaussian", "rician", "poisson", "speckle", "impulsive"),
+    )
+    noise_level: float | Sequence[float] | None = option(
+        None,
+        float,
+        "For all channels or for each: the deviation in the image's units; for speckle relative to "
+        "the brightness; for poisson the gain; for impulsive the share of pixels hit.",
+        several=True,
+    )

@@ -11,7 +11,6 @@ from napari_cosparse.io import header
 from napari_cosparse.io.atomic import staged
 from napari_cosparse.model.operator import SeparableOperator
 from napari_cosparse.options import ReadOptions, ReconstructOptions
-from napari_cosparse.recovery.prior import AnalysisTerm
 from napari_cosparse.recovery.steps import Result
 
 SUFFIX = ".cosparse.json"
@@ -43,7 +42,7 @@ def add_entry(output: Path, result: Result, earlier: Mapping[str, Any]) -> None:
         "stop_reason": result.stop_reason,
         "steps": result.history[-1].iteration,
         "notes": result.notes,
-        "learned": [term.operator for term in result.prior if isinstance(term, AnalysisTerm)],
+        "learned": [term.operator for term in result.prior if term.operator],
         "held_out_error": result.held_out_error,
     }
     record = {header.KEY: header.VERSION, "results": {**earlier, output.name: entry}}

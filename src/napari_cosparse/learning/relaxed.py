@@ -28,7 +28,11 @@ def relaxed_descent(
         raise InputError("The relaxed learner needs all of its patches at once, not a stream.")
     factors = [factor * math.sqrt(factor.shape[1] / len(factor)) for factor in start.factors]
     steps = subgradient_steps(
-        factors, training.pool, options.tightness_weight or 0, options.length_weight, options.step or 0
+        factors,
+        training.pool,
+        options.tightness_weight or 0,
+        options.length_weight,
+        options.step or 0,
     )
     for interval in intervals(options.iterations):
         for done in interval:

@@ -49,7 +49,7 @@ class TotalVariation:
 
     dimensions: int
     name = "total variation"
-    weight = 1.0
+    weight, operator = 1.0, None
 
     def exhibit(self, place: Sequence[float]) -> Exhibit:
         """The difference along each axis."""

@@ -10,7 +10,7 @@ from napari_cosparse.acquisition.encoding import Encoding, GridEncoding
 from napari_cosparse.acquisition.fourier import bell
 from napari_cosparse.kernels.runtime import THREADS, in_parallel, split
 from napari_cosparse.kernels.vectors import weigh_residual
-from napari_cosparse.recovery.data_term import Array, Pull, nonzero_peak
+from napari_cosparse.recovery.data_term import Array, DataTerm, Pull, nonzero_peak
 from napari_cosparse.recovery.held_out import NOTHING, HeldOut, drawn
 from napari_cosparse.recovery.noise import noise_floor
 
@@ -27,7 +27,7 @@ class _Residual(NamedTuple):
     held_out_error: float | None
 
 
-class CoilTerm:
+class CoilTerm(DataTerm):
     """Sensitivity maps followed by a Fourier encoding.
 
     ``maps`` is (sets, coils, *image), with sets that are orthonormal or zero at each pixel.

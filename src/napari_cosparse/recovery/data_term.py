@@ -1,6 +1,6 @@
 """What a solver needs to know of the measurements."""
 
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +18,11 @@ class Pull(NamedTuple):
     held_out_error: float | None = None  # of the image before, relative to those samples
 
 
-class DataTerm(Protocol):
-    """The misfit ``|A x - y|**2`` of an image ``x`` whose peak is near 1, with ``|A| <= 1``."""
+class DataTerm:
+    """The misfit ``|A x - y|**2`` of an image ``x`` whose peak is near 1, with ``|A| <= 1``.
+
+    The thesis's solver needs only ``start``, ``sample_count`` and :meth:`misfit`.
+    """
 
     start: Array
     """A first image, as float32 or complex64."""
@@ -38,15 +41,19 @@ class DataTerm(Protocol):
 
     def noise_energy(self) -> float:
         """Estimate the squared noise that a pixel would carry if everything were measured."""
+        raise NotImplementedError
 
     def misfit(self, image: Array) -> tuple[float, Array]:
         """The misfit and its gradient."""
+        raise NotImplementedError
 
     def pull(self, image: Array, slack: float) -> Pull:
         """Minimise ``misfit(x) / slack + |x - image|**2``. With no slack, no misfit remains."""
+        raise NotImplementedError
 
     def holding_out(self, share: float, generator: np.random.Generator) -> Self:
         """The term that has never seen a random share of the measurements, and scores on them."""
+        return self
 
     def refine(self, image: Array, step: int) -> None:
         """Improve what had to be estimated about the measuring, if anything, from an image."""

@@ -46,6 +46,10 @@ class PriorTerm(Protocol):
         """What it is, for users."""
 
     @property
+    def operator(self) -> Operator | None:
+        """Its filters, if they are the same all over the image."""
+
+    @property
     def weight(self) -> float:
         """Its say beside the other terms. With none, it is only asked to adapt."""
 

@@ -9,14 +9,14 @@ from scipy import fft
 from napari_cosparse.acquisition.encoding import grid_radii
 from napari_cosparse.acquisition.fourier import UNITARY, mirrored, to_image
 from napari_cosparse.kernels.vectors import blend, inner_product
-from napari_cosparse.recovery.data_term import Array, Pull, nonzero_peak
+from napari_cosparse.recovery.data_term import Array, DataTerm, Pull, nonzero_peak
 from napari_cosparse.recovery.held_out import NOTHING, HeldOut, drawn
 from napari_cosparse.recovery.noise import noise_floor
 
 LEAST_PAIRED_SAMPLES = 50
 
 
-class RealTerm:
+class RealTerm(DataTerm):
     """A masked Fourier transform, whose normal operator is a weight on each frequency.
 
     A real image needs only half of its spectrum, where a sample weighs 1 if its mirror image was
@@ -73,9 +73,6 @@ class RealTerm:
         term._weights.put(indices, 0)
         term.start = self._restore(self._measured * (term._weights > 0))
         return term
-
-    def refine(self, image: Array, step: int) -> None:
-        """Nothing was estimated."""
 
     def _radii(self) -> Array:
         return grid_radii(self.start.shape, self._axes)[self._half]

@@ -9,12 +9,12 @@ from typing import ClassVar, Self
 import numpy as np
 
 from napari_cosparse.learning.principal import oriented_factors, regional_factors
+from napari_cosparse.model.operator import Operator
 from napari_cosparse.model.placement import Floats, along_planes, by_likeness
 from napari_cosparse.model.stacks import Factors, StackOperator, as_parts
 from napari_cosparse.recovery.data_term import Array
 from napari_cosparse.recovery.prior import Exhibit
 
-GROUP_MEMBERS = 8
 REGION_PATCH, REGION_STRIDE = (4, 4), 2
 MOST_FRAMES = 48  # a factor's cost for each voxel grows with its length
 
@@ -29,6 +29,7 @@ class StackTerm(ABC):
     due: float = 0  # the slope from which it next adapts
     renewal: float = 1  # and the factor by which the slope then grows until the time after
     turn: int = 0
+    operator: Operator | None = None
     stacks: StackOperator | None = field(default=None, repr=False)
 
     WEIGHT: ClassVar[float]
@@ -62,6 +63,7 @@ class StackTerm(ABC):
     def _factors_at(self, place: Sequence[float]) -> tuple[Array, Array]:
         """The nearest stack's factors, within and across its patches."""
         assert self.stacks
+        place = [0.5] * (3 - len(place)) + list(place)
         shares = [0.5 if axis is None else place[axis] for axis in self.axes]
         others = [at for axis, at in enumerate(place, -len(place)) if axis not in self.axes]
         index = np.multiply([others[0] if others else 0, *shares], self.stacks.placement.shape)
@@ -84,7 +86,8 @@ class StackTerm(ABC):
 class GroupTerm(StackTerm):
     """Groups of similar patches: cosines across each, and learned oriented filters within."""
 
-    patch: tuple[int, int, int]
+    patch: tuple[int, ...]
+    members: int = 8
     window: tuple[int, int, int]  # in which to search
 
     WEIGHT = 1.0
@@ -93,7 +96,7 @@ class GroupTerm(StackTerm):
     def name(self) -> str:
         """What it is, for users."""
         taps = self.patch[self.patch[0] == 1 :]
-        return f"groups of {GROUP_MEMBERS} similar {' x '.join(map(str, taps))} patches"
+        return f"groups of {self.members} similar {' x '.join(map(str, taps))} patches"
 
     def exhibit(self, place: Sequence[float]) -> Exhibit:
         """The filters for the kind of edge at that place."""
@@ -101,11 +104,11 @@ class GroupTerm(StackTerm):
         return Exhibit((across,), within.reshape(self.patch[1], -1, *self.patch), is_local=True)
 
     def _fitted(self, parts: Floats) -> StackOperator:
-        placed = by_likeness(parts, self.patch, self.patch, self.window, GROUP_MEMBERS, self.turn)
+        placed = by_likeness(parts, self.patch, self.patch, self.window, self.members, self.turn)
         within = (
             oriented_factors(parts, placed) if self.learns else Factors.cosines(self.patch, placed)
         )
-        return StackOperator(placed, within, Factors.cosines((GROUP_MEMBERS,), placed))
+        return StackOperator(placed, within, Factors.cosines((self.members,), placed))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -12,7 +12,7 @@ import numpy as np
 from napari_cosparse.acquisition.volume import Geometry, Volume
 from napari_cosparse.model.operator import Operator
 from napari_cosparse.recovery.data_term import Array
-from napari_cosparse.recovery.prior import AnalysisTerm, PriorTerm
+from napari_cosparse.recovery.prior import PriorTerm
 
 STOPPED = "stopped early on request"
 
@@ -52,7 +52,7 @@ class Step:
     @property
     def operator(self) -> Operator | None:
         """The image-wide filters, if the method has any."""
-        return next((t.operator for t in self.prior if isinstance(t, AnalysisTerm)), None)
+        return next((t.operator for t in self.prior if t.operator), None)
 
 
 Solver = Generator[Step, None, str]  # returns why it stopped
@@ -121,7 +121,7 @@ class Result:
         choices = []
         if self.held_out_error is not None:
             choices.append(f"Held-out error {100 * self.held_out_error:.1f} %.")
-        if "noise_level" in self.settings and (slope := self.settings.get("sparsity_slope")):
+        if "real" in self.settings and (slope := self.settings.get("sparsity_slope")):
             names = "; ".join(term.name for term in self.prior)
             noise = self.settings["noise_level"]
             choices.append(f"Slope {slope:,.0f}, noise {noise:.2g}. Prior: {names}.")

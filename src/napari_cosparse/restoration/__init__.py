@@ -1,0 +1,1 @@
+"""Recovering images from their own noisy, missing or blurred pixels."""

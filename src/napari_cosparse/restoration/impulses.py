@@ -1,0 +1,53 @@
+"""Telling salt and pepper from pixels that are truly white or black."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+Array = NDArray[Any]
+SIDE = 5
+CHANCE = 0.01  # that noise alone forms a cluster which passes for a region
+STANDS_OUT = 0.1  # of the image's range: how far most impulses lie from their surroundings
+CROSS = ndimage.generate_binary_structure(2, 1)
+
+
+def find_impulses(image: Array, rate: float | None) -> NDArray[np.bool_]:
+    """Pixels at the lowest or highest value, except in regions that have that value themselves.
+
+    ``rate`` is the share of the pixels that are hit, half by each value; None estimates each.
+    """
+    low, high = float(image.min()), float(image.max())
+    shades = ((image - low) / (high - low or 1)).astype(np.float32)
+    found = np.zeros(image.shape, bool)
+    for value, shade in (low, 0), (high, 1):
+        is_extreme = image == value
+        # The share that noise has is seen where this value is not the image's own.
+        foreign = _local_mean(is_extreme) < 0.5
+        hits = is_extreme & foreign
+        if not hits.any():
+            continue
+        others = np.maximum(_local_mean(~is_extreme)[hits], 1e-3)
+        surroundings = _local_mean(shades * ~is_extreme)[hits] / others
+        if rate is not None or np.median(np.abs(surroundings - shade)) > STANDS_OUT:
+            share = hits.sum() / foreign.sum() if rate is None else rate / 2
+            found |= is_extreme & ~_regions(is_extreme, share)
+    return found
+
+
+def _regions(marked: Array, share: float) -> Array:
+    """Clusters too large for chance, less the single pixels that stick out of them."""
+    cross = CROSS.reshape((1,) * (marked.ndim - 2) + CROSS.shape)
+    within_planes = np.pad(cross, [(1, 1)] * (marked.ndim - 2) + [(0, 0)] * 2)
+    labels, _ = ndimage.label(marked, within_planes)
+    # Each further pixel makes a random cluster about this much rarer.
+    rarity = np.clip(4 * share * (1 - share), 1e-6, 0.98)
+    largest = math.log(CHANCE / marked.size) / math.log(rarity)
+    regions = marked & (np.bincount(labels.ravel()) > largest)[labels]
+    return regions & (ndimage.correlate(regions.view(np.uint8), cross, mode="constant") > 2)
+
+
+def _local_mean(values: Array) -> Array:
+    return ndimage.uniform_filter(values.astype(np.float32), SIDE, axes=(-2, -1))

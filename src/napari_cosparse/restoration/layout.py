@@ -1,0 +1,65 @@
+"""Images as restoration sees them: separate images, planes, rows and columns."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from napari_cosparse.acquisition.volume import Volume, rearrange
+
+Array = NDArray[Any]
+LAGS = 3, 6  # in pixels; planes are alike or related if they differ no more than this far apart
+MOST_PLANES = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Between a volume's axes and (images, planes, rows, columns), channel after channel."""
+
+    volume: Volume
+
+    @property
+    def order(self) -> str:
+        """Frames are the planes of a series of pictures, and separate images of one of volumes."""
+        return "ctzyx" if "z" in self.volume.image_axes else "cztyx"
+
+    @property
+    def channels(self) -> int:
+        """How many there are."""
+        return len(self.volume.arranged(self.order))
+
+    def stacked(self, array: Array) -> Array:
+        """An array of the volume's shape, in four dimensions."""
+        arranged = rearrange(array, self.volume.image_axes, self.order)
+        return arranged.reshape(-1, *arranged.shape[2:])
+
+    def restored(self, stacked: Array) -> Array:
+        """Undo :meth:`stacked`, in a type that holds the volume's values exactly."""
+        axes, volume = self.volume.image_axes, self.volume
+        complete = axes + "".join(axis for axis in self.order if axis not in axes)
+        arranged = stacked.reshape(volume.arranged(self.order).shape)
+        image = rearrange(arranged, self.order, complete).reshape(volume.shape)
+        return np.ascontiguousarray(image, np.result_type(volume.data, np.float32))
+
+
+def patch_depth(image: Array, noise: float = 0) -> int:
+    """How many planes a patch should span: 4, 2 or 1, by how alike neighbouring ones are.
+
+    Thick slices and unrelated pictures differ more from plane to plane than within one.
+    """
+    if image.shape[1] == 1:
+        return 1
+    every = math.ceil(image.shape[1] / MOST_PLANES)
+    some = image[:: math.ceil(len(image) / 4)]
+
+    def change(first: Array, second: Array) -> float:
+        return float(np.mean(np.abs(first - second) ** 2)) - 2 * noise**2 if first.size else 0.0
+
+    planes = some[:, :-1:every]
+    across = change(planes, some[:, 1::every]) - 0.1 * noise**2  # what is left of the noise
+    near, far = (change(planes[..., lag:], planes[..., :-lag]) for lag in LAGS)
+    return min(
+        4 if across <= near else 2 if across <= far else 1, 2 ** int(math.log2(image.shape[1]))
+    )

@@ -1,0 +1,130 @@
+"""Kinds of noise, each with the change of scale that makes it Gaussian with a deviation of 1."""
+
+import math
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage, optimize, special
+
+from napari_cosparse.errors import InputError
+from napari_cosparse.restoration.levels import gaussian_level, variance_line
+
+Array = NDArray[Any]
+RESOLUTION = 1e-6  # of an image's range: single precision tells no fainter noise from none
+
+
+class Stabilised(NamedTuple):
+    """One channel with unit noise, and the way from its mean back to the clean image."""
+
+    image: Array
+    restored: Callable[[Array], Array]
+    level: float
+
+
+def gaussian(image: Array, level: float | None) -> Stabilised:
+    """The level is the deviation; of a complex image, that of both parts together."""
+    parts = [image.real, image.imag] if np.iscomplexobj(image) else [image]
+    if level is None:
+        level = math.hypot(*map(gaussian_level, parts))
+    mean = image.mean(dtype=np.result_type(image, float)).item()
+    unit = max(level / math.sqrt(len(parts)), RESOLUTION * _range(image))
+    return Stabilised((image - mean) / unit, lambda clean: clean * unit + mean, level)
+
+
+def speckle(image: Array, level: float | None) -> Stabilised:
+    """Gamma noise that multiplies. The level is its deviation, one over the root of the looks."""
+    _require_magnitudes(image, "Speckle")
+    is_lit = image > 0
+    logarithm = np.log(np.maximum(image, image.min(initial=_range(image), where=is_lit)))
+    if level is None:
+        # The variance of the logarithm is the trigamma function of the looks.
+        variance = max(gaussian_level(logarithm), RESOLUTION) ** 2
+        looks = optimize.brentq(
+            lambda n: special.polygamma(1, n) - variance, 1e-3, 2 / RESOLUTION**2
+        )
+        level = looks**-0.5
+    looks = max(level, RESOLUTION) ** -2
+    inner = gaussian(logarithm, math.sqrt(special.polygamma(1, looks)))
+    bias = float(special.digamma(looks)) - math.log(looks)
+    is_black = ~ndimage.maximum_filter(is_lit, 2, axes=(-2, -1))  # no factor makes light of it
+    return Stabilised(
+        inner.image,
+        lambda clean: np.where(is_black, 0, np.exp(inner.restored(clean) - bias)),
+        level,
+    )
+
+
+def rician(image: Array, level: float | None) -> Stabilised:
+    """The magnitude of complex Gaussian noise. The level is the deviation of each part."""
+    _require_magnitudes(image, "Rician noise")
+    if level is None:
+        # It is Gaussian only where the image is bright; the rest counts if there is little else.
+        local = ndimage.uniform_filter(image, 7, axes=(-2, -1))
+        level = gaussian_level(image)
+        for _ in range(2):
+            is_bright = local > 3 * level
+            if is_bright.mean() > 0.05:
+                level = gaussian_level(image, is_bright)
+            elif level:
+                level *= gaussian_level(_debiased(image / level))
+    unit = max(level, RESOLUTION * _range(image))
+    means, signals = _rician_means()
+
+    def restored(clean: Array) -> Array:
+        return unit * np.where(clean < means[-1], np.interp(clean, means, signals), clean)
+
+    return Stabilised(_debiased(image / unit), restored, level)
+
+
+def poisson(image: Array, level: float | None) -> Stabilised:
+    """Photon counts, with any offset and read noise. The level is the gain, in units a photon."""
+    if np.iscomplexobj(image):
+        raise InputError("Poisson noise needs a real image; this one is complex.")
+    slope, intercept = variance_line(image)
+    mean = float(image.mean(dtype=float))
+    variance = max(slope * mean + intercept, (RESOLUTION * _range(image)) ** 2)
+    gain = max(slope if level is None else level, 0.01 * variance / _range(image))
+    # Offset and read noise pass for photons: this many at the mean brightness.
+    photons = variance / gain**2
+    counts = (image - np.float64(mean)) / gain + photons
+
+    def restored(clean: Array) -> Array:
+        """Mäkitalo and Foi's unbiased inverse of Anscombe's root (IEEE Trans Image Process 20:2697)."""
+        root = np.maximum(clean + np.float64(middle), math.sqrt(1.5))
+        small = math.sqrt(1.5) * (1 / (4 * root) + 5 / (8 * root**3)) - 11 / (8 * root**2)
+        return (root**2 / 4 - 1 / 8 + small - photons) * gain + mean
+
+    middle = 2 * math.sqrt(photons)
+    return Stabilised(2 * np.sqrt(np.maximum(counts + 3 / 8, 0)) - middle, restored, gain)
+
+
+MODELS = {"gaussian": gaussian, "speckle": speckle, "rician": rician, "poisson": poisson}
+
+
+def _range(image: Array) -> float:
+    return (
+        float(np.ptp(image.real) + np.ptp(image.imag) * np.iscomplexobj(image))
+        or float(abs(image.flat[0]))
+        or 1.0
+    )
+
+
+def _require_magnitudes(image: Array, name: str) -> None:
+    if np.iscomplexobj(image) or image.min() < 0:
+        raise InputError(f"{name} needs an image with no negative or complex values.")
+
+
+def _debiased(ratios: Array) -> Array:
+    """Magnitudes over their noise, with the mean and deviation that they have when bright."""
+    return np.sqrt(np.maximum(ratios**2 - 1, 0))
+
+
+@cache
+def _rician_means() -> tuple[Array, Array]:
+    """The mean of :func:`_debiased` for each signal, up to where the two agree."""
+    signals, ratios = np.arange(0, 30, 0.05)[:, np.newaxis], np.arange(0.01, 38, 0.02)
+    density = ratios * np.exp(-((ratios - signals) ** 2) / 2) * special.i0e(ratios * signals)
+    return np.vecdot(density, _debiased(ratios)) / density.sum(axis=1), signals.ravel()

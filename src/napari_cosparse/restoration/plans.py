@@ -1,0 +1,184 @@
+"""From each kind of damage to a solver, and from the solver's image back to the input's units."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse.linalg import LinearOperator
+
+from napari_cosparse.errors import InputError
+from napari_cosparse.model.operator import Operator
+from napari_cosparse.options import DenoiseOptions, RestoreOptions
+from napari_cosparse.recovery.data_term import Array
+from napari_cosparse.recovery.schedule import Schedule
+from napari_cosparse.recovery.steps import Solver
+from napari_cosparse.restoration import linear_term, solvers
+from napari_cosparse.restoration.impulses import find_impulses
+from napari_cosparse.restoration.linear_term import LinearTerm
+from napari_cosparse.restoration.noise_models import MODELS, gaussian
+from napari_cosparse.restoration.pixel_term import PixelTerm
+from napari_cosparse.restoration.published import NOISE, SETTINGS, PixelLoss, blind_descent
+
+ITERATIONS = {"fast": 24, "normal": 50, "best": 150}
+FIRST_SLOPE, STEEPEST = 30.0, 1e5
+LINEAR_SLOPE, LINEAR_SLACK = 5, 0.3  # over the noise's energy, and times both of those
+LEVEL_NAMES = {
+    "gaussian": "Noise deviation",
+    "rician": "Noise deviation",
+    "speckle": "Relative noise deviation",
+    "poisson": "Gain",
+    "impulsive": "Share of pixels hit",
+}
+
+
+class Plan(NamedTuple):
+    """A solver, with what it takes to report on it."""
+
+    solver: Solver
+    finish: Callable[[Array], Array]
+    found: Mapping[str, Any] = {}
+    notes: tuple[str, ...] = ()
+
+
+def denoising(
+    noisy: Array, channels: int, options: DenoiseOptions, operator: Operator | None
+) -> Plan:
+    """Each channel has its own level of noise."""
+    pieces = np.split(noisy, channels)
+    levels = _for_each_channel(options.noise_level, channels)
+    if options.noise == "impulsive":
+        return _without_impulses(noisy, pieces, levels, options, operator)
+    stable = [MODELS[options.noise](*pair) for pair in zip(pieces, levels, strict=True)]
+    unit = _single(np.concatenate([each.image for each in stable]))
+    report = _reported(options, [each.level for each in stable])
+
+    def finish(image: Array) -> Array:
+        pairs = zip(stable, np.split(image, channels), strict=True)
+        return np.concatenate([each.restored(piece) for each, piece in pairs])
+
+    if options.method != "thesis":
+        solver = solvers.l1_denoising if options.method == "l1" else solvers.denoising
+        return Plan(solver(unit, options, operator), finish, *report)
+    if options.noise == "speckle":
+        peak = float(noisy.max()) or 1
+        lit = _single(np.maximum(noisy / peak, 1e-4))
+        data = PixelLoss(linear_term.gamma_of_logarithm, lit, options.seed, -3, -1)
+        published = SETTINGS["speckle"]
+        looks = 1 / max(float(np.mean([each.level**2 for each in stable])), 1e-4)
+        published = published._replace(data_weight=published.data_weight * looks / 10)
+        return Plan(
+            blind_descent(data, published, options, operator), lambda u: peak * np.exp(u), *report
+        )
+    data = PixelLoss(linear_term.squares, unit * np.float32(NOISE), options.seed, -0.5, 0.5)
+    solver = blind_descent(data, SETTINGS["gaussian"], options, operator)
+    return Plan(solver, lambda image: finish(image / NOISE), *report)
+
+
+def inpainting(
+    pixels: Array, known: Array, options: RestoreOptions, operator: Operator | None
+) -> Plan:
+    """The pixels are zero where they are not known."""
+    _refuse_l1(options)
+    if not known.any(axis=(1, 2, 3)).all():
+        raise InputError("A whole image, channel or frame is missing, so nothing can fill it.")
+    unit, restored = _to_unit_range(pixels, known)
+    data = PixelTerm(unit * known, known)
+    if options.method == "thesis":
+        solver = blind_descent(data, SETTINGS["inpaint"], options, operator)
+    else:
+        last = options.sparsity_slope or STEEPEST
+        steps = options.iterations or ITERATIONS[options.effort]
+        schedule = Schedule(min(FIRST_SLOPE, last / 10), last, steps)
+        solver = solvers.completion(data, schedule, options, operator)
+    notes = (f"{1 - data.known_share:.1%} of the pixels were filled in.",)
+    return Plan(solver, lambda image: np.where(known, pixels, restored(image)), notes=notes)
+
+
+def inverting(
+    measured: Array,
+    system: LinearOperator,
+    guess: Array,
+    options: DenoiseOptions,
+    operator: Operator | None,
+) -> Plan:
+    """Any linear measurement. The thesis's method also takes its other two kinds of noise."""
+    _refuse_l1(options)
+    losses = {"gaussian": linear_term.squares}
+    if options.method == "thesis":
+        losses |= {"impulsive": linear_term.outliers, "speckle": linear_term.gamma}
+    if options.noise not in losses:
+        raise InputError(f"With this method, measurements take {' or '.join(losses)} noise only.")
+    (level,) = _for_each_channel(options.noise_level, 1)
+    if level is None:
+        is_image = measured.ndim > 1 and options.noise == "gaussian"
+        level = gaussian(measured, None).level if is_image else 0.0
+    data = LinearTerm(system, measured, _single(guess))
+    noise = (level / data.measured_scale) ** 2
+    if options.method == "thesis":
+        data.loss, published = losses[options.noise], SETTINGS[options.noise]
+        if options.noise == "gaussian":
+            weight = published.data_weight * data.known_share * NOISE**2 / max(noise, 1e-6)
+            published = published._replace(data_weight=weight)
+        elif options.noise == "speckle":
+            data.start = np.full_like(data.start, np.abs(data.start).mean())
+        solver = blind_descent(data, published, options, operator)
+    else:
+        last = options.sparsity_slope or min(STEEPEST, LINEAR_SLOPE / (noise or 1e-30))
+        weight = LINEAR_SLACK * noise / (options.data_weight or 1)
+        steps = options.iterations or ITERATIONS[options.effort]
+        schedule = Schedule(
+            min(10 * FIRST_SLOPE, last / 10), last, steps, lambda slope: weight * slope
+        )
+        solver = solvers.completion(data, schedule, options, operator)
+    return Plan(solver, lambda image: image * data.scale, *_reported(options, [level]))
+
+
+def _without_impulses(
+    noisy: Array,
+    pieces: Sequence[Array],
+    rates: Sequence[float | None],
+    options: DenoiseOptions,
+    operator: Operator | None,
+) -> Plan:
+    """Find the pixels that were hit, and fill them in."""
+    if np.iscomplexobj(noisy):
+        raise InputError("Impulsive noise needs a real image; this one is complex.")
+    if any(rate and rate >= 1 for rate in rates):
+        raise InputError("The level of impulsive noise is the share of pixels hit, below 1.")
+    if options.method == "thesis":
+        unit, restored = _to_unit_range(noisy, np.ones(noisy.shape, bool))
+        data = PixelLoss(linear_term.outliers, unit, options.seed, 0, 1)
+        return Plan(blind_descent(data, SETTINGS["impulsive"], options, operator), restored)
+    hits = [find_impulses(*pair) for pair in zip(pieces, rates, strict=True)]
+    known = ~np.concatenate(hits)
+    plan = inpainting(noisy * known, known, options, operator)
+    # The share that was found is only shown: as a setting, it would overrule the estimate.
+    return plan._replace(notes=_reported(options, [float(each.mean()) for each in hits])[1])
+
+
+def _to_unit_range(pixels: Array, known: Array) -> tuple[Array, Callable[[Array], Array]]:
+    """Each image with its known values from 0 to 1, and the way back."""
+    over: dict[str, Any] = {"axis": (1, 2, 3), "keepdims": True, "where": known}
+    low = 0 if np.iscomplexobj(pixels) else pixels.min(**over, initial=np.inf)
+    span = np.abs(pixels - low).max(**over, initial=0)
+    return _single((pixels - low) / np.where(span, span, 1)), lambda image: image * span + low
+
+
+def _single(image: Array) -> Array:
+    return np.ascontiguousarray(image, np.complex64 if np.iscomplexobj(image) else np.float32)
+
+
+def _for_each_channel(level: Any, channels: int) -> list[float | None]:
+    if level is not None and np.size(level) not in (1, channels):
+        raise InputError(f"There are {np.size(level)} noise levels for {channels} channels.")
+    return [None] * channels if level is None else np.broadcast_to(level, channels).tolist()
+
+
+def _reported(options: DenoiseOptions, levels: list[float]) -> tuple[dict[str, Any], tuple[str]]:
+    note = f"{LEVEL_NAMES[options.noise]} {', '.join(f'{level:.3g}' for level in levels)}."
+    return {"noise_level": tuple(levels) if len(levels) > 1 else levels[0]}, (note,)
+
+
+def _refuse_l1(options: RestoreOptions) -> None:
+    if options.method == "l1":
+        raise InputError("The l1 method only removes Gaussian, speckle, Rician or Poisson noise.")

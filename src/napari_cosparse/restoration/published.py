@@ -1,0 +1,69 @@
+"""Blind restoration with the objective and settings of thesis section 6.3.2."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from napari_cosparse.model.operator import FullOperator, Operator, SeparableOperator
+from napari_cosparse.options import RestoreOptions
+from napari_cosparse.recovery.data_term import Array, DataTerm
+from napari_cosparse.recovery.default_prior import FULL_COHERENCE
+from napari_cosparse.recovery.prior import AnalysisTerm
+from napari_cosparse.recovery.steps import Solver
+from napari_cosparse.recovery.thesis import joint_descent
+from napari_cosparse.restoration.linear_term import Loss
+
+NOISE = 20 / 255  # the deviation that the Gaussian settings are for
+ITERATIONS = {"fast": 100, "normal": 400, "best": 2000}
+
+
+class Published(NamedTuple):
+    """One experiment's weights."""
+
+    data_weight: float
+    slope: float = 2000
+    rank_weight: float = 35
+    coherence_weight: float = 0.5
+
+
+SETTINGS = {
+    "gaussian": Published(1800),
+    "impulsive": Published(80),
+    "speckle": Published(
+        180, 100, 10, 0.1
+    ),  # the thesis gives no data weight; this is for 10 looks
+    "inpaint": Published(2e4),
+}
+
+
+class PixelLoss(DataTerm):
+    """A loss on each pixel, from a random first image as in the thesis."""
+
+    def __init__(self, loss: Loss, measured: Array, seed: int, low: float, high: float) -> None:
+        self._loss, self._measured, self.sample_count = loss, measured, measured.size
+        self.start = (
+            np.random.default_rng(seed).uniform(low, high, measured.shape).astype(measured.dtype)
+        )
+
+    def misfit(self, image: Array) -> tuple[float, Array]:
+        """The loss and its gradient."""
+        return self._loss(image, self._measured)
+
+
+def blind_descent(
+    data: DataTerm, published: Published, options: RestoreOptions, operator: Operator | None
+) -> Solver:
+    """Algorithm 6.1 on centred patches, from random 10 x 7 factors; in a volume, 7 x 5."""
+    shape = ((5,) * 3, (7,) * 3) if data.start.shape[1] >= 5 else ((7, 7), (10, 10))
+    operator = operator or SeparableOperator.random(*shape, seed=options.seed)
+    coherence = published.coherence_weight * (
+        FULL_COHERENCE if isinstance(operator, FullOperator) else 1
+    )
+    return joint_descent(
+        data,
+        AnalysisTerm(operator, published.rank_weight, coherence, centres=True),
+        slope=options.sparsity_slope or published.slope,
+        data_weight=options.data_weight or published.data_weight,
+        iterations=options.iterations or ITERATIONS[options.effort],
+        adapt=options.adapt,
+    )

@@ -1,0 +1,120 @@
+"""Each restoration method's solver, for a data term on (images, planes, rows, columns)."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from napari_cosparse.errors import InputError
+from napari_cosparse.kernels.dense import Measure
+from napari_cosparse.kernels.vectors import extrapolate, inner_product
+from napari_cosparse.model.dense import centred_gain, centred_sparsity
+from napari_cosparse.model.operator import Operator, SeparableOperator
+from napari_cosparse.options import ReconstructOptions, RestoreOptions
+from napari_cosparse.recovery.continuation import continuation
+from napari_cosparse.recovery.data_term import Array, DataTerm
+from napari_cosparse.recovery.default_prior import stack_terms, wide_terms
+from napari_cosparse.recovery.patch_shapes import Shapes
+from napari_cosparse.recovery.prior import AnalysisTerm, PriorTerm
+from napari_cosparse.recovery.schedule import Schedule
+from napari_cosparse.recovery.steps import Solver, Step
+from napari_cosparse.restoration.collaborative import pass_count, passes
+from napari_cosparse.restoration.layout import patch_depth
+from napari_cosparse.restoration.pixel_term import PixelTerm
+
+PILOT_STEPS, PILOT_SLOPE, PILOT_SLACK = 16, 10.0, 20.0  # for noise of deviation 1
+L1_WEIGHT = 1.25  # the thesis's tau, for noise of deviation 1 and one filter
+L1_ROUNDING = 0.01
+L1_STEPS = {"fast": 30, "normal": 80, "best": 300}
+
+
+def checked(operator: Operator | None, image: Array) -> Operator | None:
+    """An operator that fits the image; one of two axes goes plane by plane."""
+    most = 2 + (image.shape[1] > 1)
+    if operator and not 2 <= len(operator.taps) <= most + (operator.taps[0] == 1):
+        raise InputError(f"The operator has {len(operator.taps)} axes, but the image has {most}.")
+    return operator
+
+
+def denoising(noisy: Array, options: RestoreOptions, operator: Operator | None) -> Solver:
+    """The default for unit Gaussian noise. Given filters make the first estimate."""
+    terms: tuple[PriorTerm, ...] = ()
+    done, pilot = 0, None
+    total = pass_count(options.effort, learns=options.adapt) if options.stacks else 1
+    if operator or not options.stacks:
+        depth = patch_depth(noisy, 1)
+        operator = operator or SeparableOperator.dct((3, 4, 4) if depth > 1 else (7, 7))
+        steps = options.iterations or PILOT_STEPS
+        total += steps - 1
+        schedule = Schedule(
+            PILOT_SLOPE / 4, PILOT_SLOPE, steps, lambda slope: PILOT_SLACK * slope / PILOT_SLOPE
+        )
+        prior = wide_terms([operator], _as_reconstruction(options), by_parts=True)
+        data = PixelTerm(noisy, np.ones(noisy.shape, bool))
+        for step in continuation(data, prior, schedule, seed=options.seed):
+            done, pilot, terms = step.iteration, step.unit_image, step.prior
+            yield replace(step, total=total, cost=_removed(pilot, noisy))
+    if options.stacks:
+        depth = patch_depth(noisy, 1)
+        for image, term in passes(noisy, depth, options.effort, learns=options.adapt, pilot=pilot):
+            done, terms = done + 1, (*terms[:1], term)
+            yield Step(done, total, _removed(image, noisy), terms, image)
+    return "finished the last pass"
+
+
+def completion(
+    data: DataTerm, schedule: Schedule, options: RestoreOptions, operator: Operator | None
+) -> Solver:
+    """The default for missing pixels and linear measurements: the reconstruction's own solver."""
+    depth, sizes = patch_depth(data.start), data.start.shape
+    taps = [[3, 4, 4]] if depth > 1 else [[5, 5]] if options.effort == "fast" else TAPS
+    shapes = Shapes(taps, (-2, -1), -3, None, (min(depth, 2), GROUP, GROUP))
+    settings = _as_reconstruction(options)
+    operators = [operator] if operator else [SeparableOperator.dct(each) for each in taps]
+    prior: list[PriorTerm] = [*wide_terms(operators, settings, by_parts=False)]
+    if options.stacks:
+        prior += stack_terms(sizes, shapes, settings, schedule.first, by_parts=False)
+    return continuation(data, prior, schedule, seed=options.seed)
+
+
+GROUP = 8
+TAPS = [[9, 9]]
+
+
+def l1_denoising(noisy: Array, options: RestoreOptions, operator: Operator | None) -> Solver:
+    """Thesis (4.21) on centred patches, by Nesterov's method with the l1 norm slightly rounded."""
+    operator = operator or SeparableOperator.dct((7, 7), (10, 10))
+    weight = L1_WEIGHT / math.prod(operator.filters) / (options.data_weight or 1)
+    curvature = 1 + weight * centred_gain(operator.matrix.reshape(-1, *operator.taps)) / L1_ROUNDING
+    momentum = (math.sqrt(curvature) - 1) / (math.sqrt(curvature) + 1)
+    measure, steps = (
+        Measure(1 / L1_ROUNDING, is_l1=True),
+        options.iterations or L1_STEPS[options.effort],
+    )
+    image, ahead = noisy, noisy.copy()
+    prior = (AnalysisTerm(operator, 0, 0, centres=True),)
+    for index in range(steps):
+        gradient = ahead - noisy
+        cost = inner_product(gradient, gradient) / (2 * noisy.size)
+        sparsity = centred_sparsity(
+            operator.factors,
+            operator.taps,
+            ahead,
+            measure,
+            gradient=gradient,
+            gradient_weight=weight * noisy.size,
+        )
+        following = ahead - gradient / curvature
+        extrapolate(following, image, momentum, ahead, ahead)
+        image = following
+        yield Step(index + 1, steps, cost + weight * sparsity.value, prior, image)
+    return "reached the iteration limit"
+
+
+def _as_reconstruction(options: RestoreOptions) -> ReconstructOptions:
+    return ReconstructOptions(effort=options.effort, adapt=options.adapt)
+
+
+def _removed(image: Array, noisy: Array) -> float:
+    gaps = image - noisy
+    return inner_product(gaps, gaps) / noisy.size
