@@ -12,6 +12,12 @@ contributions:
     - id: napari-cosparse.compare
       title: Compare reconstructions
       python_name: napari_cosparse.gui.compare:CompareDock
+    - id: napari-cosparse.restore
+      title: Denoise, inpaint or deblur an image
+      python_name: napari_cosparse.gui.restore:RestoreDock
+    - id: napari-cosparse.learn
+      title: Learn filters from examples
+      python_name: napari_cosparse.gui.learn:LearnDock
     - id: napari-cosparse.get_reader
       title: Read an image, mask or scan
       python_name: napari_cosparse.gui.hooks:get_reader
@@ -34,17 +40,21 @@ contributions:
       display_name: Reconstruct
     - command: napari-cosparse.compare
       display_name: Compare
+    - command: napari-cosparse.restore
+      display_name: Restore
+    - command: napari-cosparse.learn
+      display_name: Learn filters
   readers:
     - command: napari-cosparse.get_reader
       accepts_directories: true
       filename_patterns:
         ["*.nii", "*.nii.gz", "*.tif", "*.tiff", "*.npy", "*.npz", "*.mat", "*.cfl", "*.hdr",
-         "*.h5", "*.hdf5", "*.mrd", "*.dcm", "*.ima", "*.png"]
+         "*.h5", "*.hdf5", "*.mrd", "*.dcm", "*.ima", "*.png", "*.filters"]
   writers:
     - command: napari-cosparse.write_layer
       display_name: Image with geometry
       layer_types: [image]
-      filename_extensions: [.nii.gz, .nii, .tif, .tiff, .npy, .npz, .mat, .cfl]
+      filename_extensions: [.nii.gz, .nii, .tif, .tiff, .npy, .npz, .mat, .cfl, .filters]
     - command: napari-cosparse.write_layer
       display_name: Mask
       layer_types: [labels]

@@ -6,9 +6,11 @@ from importlib import import_module
 PARTS = {
     "kernel": "the prior's kernel, as a share of the float32 matrix-product rate",
     "bart": "the defaults beside tuned BART, on the samples and on the given files",
-    "learning": "random against cosine filters, learned against frozen",
+    "learning": "learned against frozen filters",
     "settings": "the automatic settings against a sweep",
     "detail": "planted lesions beside tuned BART, and the uncertainty against the true error",
+    "learner": "the stochastic learner beside the same algorithm in NumPy, on the given images",
+    "papers": "the papers' tables and figures: FOLDER of grey PNG images, and perhaps PART...",
     "thesis": "the thesis's two experiments, on the given BrainWeb T1 volume",
     "interfaces": "the same jobs through Python, the command line and the dock (needs a display)",
 }

@@ -1,14 +1,18 @@
-"""What learning the filters is worth, in PSNR."""
+"""What learning from the scan is worth, in PSNR."""
+
+import numpy as np
 
 import napari_cosparse as cs
 from benchmarks.common import cases, heading, row
 
 
 def main(files: list[str]) -> None:
-    """Start from cosines and from random filters, with and without learning."""
-    heading("Case", "Cosines, learned", "Cosines, frozen", "Random, learned", "Random, frozen")
+    """The default prior with its factors learned and frozen at the DCT, and without its stacks."""
+    heading("Case", "Learned", "Frozen", "Gain", "Learned, no stacks")
+    gains = []
     for name, scan in cases(files):
-        results = (
-            cs.reconstruct(scan, start=s, adapt=a) for s in ("dct", "random") for a in (True, False)
-        )
-        row(name, *(cs.quality(result.image, scan.reference).psnr for result in results))
+        results = (cs.reconstruct(scan, **off) for off in ({}, {"adapt": False}, {"stacks": False}))
+        learned, frozen, plain = (cs.quality(each.image, scan.reference).psnr for each in results)
+        gains.append(learned - frozen)
+        row(name, learned, frozen, gains[-1], plain)
+    print(f"\nOn average {np.mean(gains):.2f} dB.")

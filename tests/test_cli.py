@@ -85,3 +85,21 @@ def test_help_imports_nothing_heavy():
         "build_parser().format_help(); assert 'numpy' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_learning_and_restoring_give_pythons_results(slab, capsys):
+    assert run("learn head.nii.gz -o own.filters --patch 4 4 --iterations 50") == 0
+    operator = cs.learn([slab], patch=4, iterations=50).operator
+    np.testing.assert_array_equal(cs.read("own.filters").matrix, operator.matrix)
+    assert run("info own.filters") == 0
+    assert all(word in capsys.readouterr().out for word in ["coherence"])
+
+    assert run("denoise head.nii.gz -o a.nii.gz --removed b.npy --operator own.filters -q") == 0
+    expected = cs.denoise(slab, operator=operator).image
+    np.testing.assert_array_equal(cs.read("a.nii.gz").data, expected)
+    np.testing.assert_array_equal(np.load("b.npy"), slab.data - expected)
+
+    np.save("holes.npy", holes := slab.data > 0.8)
+    assert run("inpaint head.nii.gz -o c.npy --missing holes.npy --iterations 3 -q") == 0
+    np.testing.assert_array_equal(np.load("c.npy"), cs.inpaint(slab, ~holes, iterations=3).image)
+    assert run("inpaint head.nii.gz -o holes.npy --missing holes.npy --overwrite") == 1

@@ -1,3 +1,4 @@
+from . import judging as judging
 from . import samples as samples
 from .acquisition.masks import make_mask as make_mask
 from .acquisition.masks import radial_mask as radial_mask

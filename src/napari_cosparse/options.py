@@ -218,6 +218,7 @@ class ReconstructOptions(Options):
         str,
         "The first filters: cosines, or random ones as in the thesis.",
         choices=("dct", "random"),
+        advanced=True,
     )
     taps: int | Sequence[int] | None = option(
         None,
@@ -410,7 +411,7 @@ class RestoreOptions(Options):
     data_weight: float | None = option(
         None,
         float,
-        "Higher stays closer to the input: the thesis's lambda, or else a factor on the usual weight.",
+        "Higher stays closer to the input: for thesis its lambda, else a factor on the usual.",
         least=1e-3,
         advanced=True,
     )

@@ -73,7 +73,7 @@ def _run(
     settings = ReconstructOptions(**options)
     scan = as_scan(scan, **description)
     require_certainty(scan.guesses)
-    first = operator and placed(operator, scan.image_axes, scan.encoded[-2:])
+    first = None if operator is None else placed(operator, scan.image_axes, scan.encoded[-2:])
     prepared = prepare(scan, keep_padding=settings.keep_padding)
     used, solver = plan(prepared, settings, first)
     values = {"axes": scan.axes, "encoded": scan.encoded, "real": scan.real, **asdict(used)}

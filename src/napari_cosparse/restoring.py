@@ -193,7 +193,7 @@ def _run(
     operator: Operator | None,
     progress: Progress | bool,
 ) -> Result:
-    values = asdict(settings) | plan.found | ({"operator": operator} if operator else {})
+    values = asdict(settings) | dict(plan.found) | ({"operator": operator} if operator else {})
     given = asked | {"operator": operator}
     requested = {name: value for name, value in values.items() if given.get(name) is not None}
     volume = layout.volume
@@ -202,6 +202,7 @@ def _run(
         volume.image_axes,
         volume.geometry,
         plan.notes,
+        figure=plan.figure,
     )
     with reporting(progress) as report:
         return replace(drain(plan.solver, report, values, output), requested=requested)

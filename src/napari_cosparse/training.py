@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from napari_cosparse.acquisition.volume import Volume
 from napari_cosparse.describing import as_volume
 from napari_cosparse.errors import InputError
+from napari_cosparse.judging.figures import figures
 from napari_cosparse.learning.autoencoder import autoencoder
 from napari_cosparse.learning.learner import Learner, validated
 from napari_cosparse.learning.relaxed import relaxed_descent
@@ -19,6 +20,7 @@ from napari_cosparse.learning.training_set import TrainingSet, sample_patches
 from napari_cosparse.model.operator import FullOperator, Operator, SeparableOperator, mosaic
 from napari_cosparse.options import MAX_OPERATOR_SIZE, LearnOptions
 from napari_cosparse.progress import reporting
+from napari_cosparse.recovery.default_prior import require_operator
 from napari_cosparse.recovery.prior import AnalysisTerm
 from napari_cosparse.recovery.steps import Output, Progress, Result, Solver, Step, drain
 
@@ -81,10 +83,12 @@ def learn(
     if isinstance(patches, np.ndarray):
         options.setdefault("patch", patches.shape[1:])
     settings = LearnOptions(**options)
+    if operator is not None:
+        require_operator(operator)
     start = operator or _random_start(settings)
     settings = _completed(settings, start)
     if images is not None:
-        patches = training_patches(images, regions, channel_axis, settings)
+        patches = _sampled(images, regions, channel_axis, settings)
     training = TrainingSet.of(patches, start.taps, np.random.default_rng(settings.seed))
     values = asdict(settings)
 
@@ -97,26 +101,35 @@ def learn(
                 return stop.value
             learned.settings = values
             prior = (AnalysisTerm(learned, 0, 0),)
-            yield Step(iteration, settings.iterations or 0, sparsity, prior, learned.tiles())
+            yield Step(
+                iteration, settings.iterations or 0, sparsity, prior, mosaic(learned.tiles())
+            )
 
-    output = Output(picture, "yx", figure="Validation sparsity")
+    output = Output(np.nan_to_num, "yx", is_filters=True, figure="Validation sparsity")
     with reporting(progress) as report:
-        return replace(drain(steps(), report, values, output), requested=asked)
+        result = drain(steps(), report, values, output)
+    assert result.operator
+    return replace(result, requested=asked, notes=_beside_cosines(result.operator, training))
 
 
-def picture(tiles: Any) -> Any:
-    """An operator's tiles as one image."""
-    return np.nan_to_num(mosaic(tiles)).astype(np.float32)
+def _beside_cosines(operator: Operator, training: TrainingSet) -> tuple[str, ...]:
+    patches = training.validation.reshape(-1, *operator.taps)
+    own, dct = (figures(each, patches) for each in (operator, SeparableOperator.dct(operator.taps)))
+    return (
+        f"Sparsity for each filter {own.sparsity:.3f} (DCT {dct.sparsity:.3f}), "
+        f"condition number {own.condition_number:.2f} (1), coherence {own.coherence:.2f} (0), "
+        f"singular values {own.singular_values[-1]:.2f} to {own.singular_values[0]:.2f} (1).",
+    )
 
 
-def training_patches(
+def _sampled(
     images: Image | Sequence[Image],
     regions: Sequence[Image | None] | None,
     channel_axis: int | None,
     settings: LearnOptions,
 ) -> Any:
     """Patches along the images' spatial axes, from every channel and frame."""
-    listed = images if isinstance(images, list | tuple) else [images]
+    listed: Sequence[Any] = images if isinstance(images, list | tuple) else [images]
     regions = [None] * len(listed) if regions is None else regions
     if len(regions) != len(listed):
         raise InputError(f"There are {len(listed)} training images but {len(regions)} regions.")
@@ -129,7 +142,7 @@ def training_patches(
         masks += [
             None if region is None else volume.fitted(region, "A region").arranged(order)[0]
         ] * len(channels)
-    patch = np.atleast_1d(settings.patch).tolist()
+    patch = np.atleast_1d(settings.patch or ()).tolist()
     return sample_patches(arrays, patch, settings.count or 0, regions=masks, seed=settings.seed)
 
 
@@ -152,7 +165,7 @@ def _completed(settings: LearnOptions, start: Operator) -> LearnOptions:
     form = "full" if isinstance(start, FullOperator) else settings.form
     scale = math.prod(start.filters) / 100 * (L1_SCALE if settings.measure == "l1" else 1)
     rank_weight, coherence_weight = PENALTY_WEIGHTS[form == "separable"]
-    automatic = USUAL | BY_METHOD[settings.method]
+    automatic: dict[str, Any] = USUAL | BY_METHOD[settings.method]
     automatic |= FOR_FULL.get(settings.method, {}) if form == "full" else {}
     automatic |= {
         "rank_weight": scale * rank_weight,

@@ -41,7 +41,7 @@ def test_run_gives_pythons_result_in_a_new_layer_each_time(viewer, reconstruct, 
     assert psnr.yData[-1] > psnr.yData[0] + 3
 
     filters = monitor.gallery.kernels.image
-    monitor.gallery.change.setChecked(True)
+    monitor.gallery.view.setCurrentText("Change")
     assert monitor.gallery.kernels.image != filters
     reconstruct.views.buttons["Error"].native.click()
     assert [layer for layer in viewer.layers if layer.visible] == [error]
@@ -165,7 +165,7 @@ def test_docks_fit_and_explain_themselves(viewer, undersample, qtbot, theme):
     viewer.theme = theme
     viewer.window.resize(1400, 900)
     kinds = QtWidgets.QAbstractButton, QtWidgets.QComboBox, QtWidgets.QLineEdit, QtWidgets.QSlider
-    for name in "Undersample", "Reconstruct", "Compare":
+    for name in "Undersample", "Reconstruct", "Compare", "Restore", "Learn filters":
         dock = open_dock(viewer, name)
         qtbot.wait(50)
         assert dock.window().height() <= 900

@@ -2,13 +2,16 @@
 
 import os
 import sys
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import napari_cosparse as cs
 from napari_cosparse.acquisition.upright import Upright
-from napari_cosparse.cli.parser import SIMULATE_READING
-from napari_cosparse.describing import as_flags
+from napari_cosparse.cli.parser import IMAGE_READING, SIMULATE_READING
+from napari_cosparse.describing import as_flags, as_volume
 from napari_cosparse.errors import InputError
 from napari_cosparse.io.atomic import check_writable, staged
 from napari_cosparse.io.files import check_output, input_format, read_array
@@ -40,6 +43,10 @@ def view(files: list[Path]) -> None:
 def info(source: Path, **options: Any) -> None:
     """Print how a file is read."""
     thing = cs.read(source, **options)
+    if isinstance(thing, cs.Operator):
+        print(f"{'Holds:':12}{thing}")
+        print(f"{'Settings:':12}{', '.join(f'{k}={v}' for k, v in thing.settings.items())}")
+        return
     is_scan, geometry = isinstance(thing, cs.Scan), thing.geometry
     axes = thing.image_axes
     spatial = "".join(axis for axis in axes if axis in "zyx")
@@ -72,7 +79,7 @@ def simulate(
     check_output(output, cs.Scan, overwrite=overwrite)
     if save_mask:
         check_output(save_mask, cs.Volume, overwrite=overwrite)
-    _check_distinct(source, output, save_mask)
+    _check_distinct([source, mask], output, save_mask)
     volume = cs.read(source, **{name: options.pop(name, None) for name in SIMULATE_READING})
     scan = cs.simulate(volume, read_array(mask) if mask else None, **options)
     cs.write(output, scan, overwrite=overwrite)
@@ -87,6 +94,7 @@ def reconstruct(
     like: Path | None,
     picture: Path | None,
     uncertainty: Path | None,
+    operator: Path | None,
     overwrite: bool,
     quiet: bool,
     magnitude: bool | None,
@@ -96,15 +104,83 @@ def reconstruct(
     _check_outputs(output, picture, overwrite)
     if uncertainty:
         check_output(uncertainty, cs.Volume, overwrite=overwrite)
-    _check_distinct(source, output, picture, uncertainty)
+    _check_distinct(
+        [source, operator, *map(options.get, ("mask", "maps", "trajectory"))],
+        output,
+        picture,
+        uncertainty,
+    )
     reading, earlier = read_settings(like) if like else ({}, {})
-    options = reading | earlier | options
+    options = reading | earlier | options | _filters(operator)
     scan = cs.read(source, **{name: options.pop(name, None) for name, _ in ReadOptions.declared()})
     scan = cs.as_scan(scan)
     _solve(scan, output, picture, overwrite, quiet=quiet, magnitude=magnitude, **options)
     if uncertainty:
         spread = cs.uncertainty(scan, progress=not quiet, **options)
         cs.write(uncertainty, spread.volume, overwrite=overwrite)
+
+
+def _restore(
+    function: str,
+    source: Path,
+    output: Path,
+    removed: Path | None,
+    operator: Path | None,
+    overwrite: bool,
+    quiet: bool,
+    magnitude: bool | None,
+    **options: Any,
+) -> None:
+    """Write a restored image."""
+    check_output(output, cs.Result, overwrite=overwrite)
+    if removed:
+        check_output(removed, cs.Volume, overwrite=overwrite)
+    files = {
+        name: file for name in ("known", "missing", "psf") if (file := options.pop(name, None))
+    }
+    _check_distinct([source, operator, *files.values()], output, removed)
+    reading = {name: options.pop(name, None) for name in IMAGE_READING}
+    volume = cs.read(source, axes=options.get("axes"), **reading)
+    inputs = {name: cs.read(file) for name, file in files.items()} | _filters(operator)
+    if "missing" in inputs:
+        missing = as_volume(inputs.pop("missing"))
+        inputs["known"] = replace(missing, data=missing.data == 0)
+    result = getattr(cs, function)(volume, progress=not quiet, **inputs, **options)
+    cs.write(output, result, magnitude=magnitude, overwrite=overwrite)
+    if removed:
+        cs.write(
+            removed, replace(result.volume, data=volume.data - result.image), overwrite=overwrite
+        )
+    if not quiet:
+        print(f"{result.summary}\nWrote {output}")
+
+
+denoise, inpaint, deblur = (partial(_restore, name) for name in ("denoise", "inpaint", "deblur"))
+
+
+def learn(
+    sources: list[Path],
+    output: Path,
+    regions: list[Path] | None,
+    operator: Path | None,
+    overwrite: bool,
+    quiet: bool,
+    **options: Any,
+) -> None:
+    """Write filters learned from images."""
+    check_output(output, cs.Operator, overwrite=overwrite)
+    _check_distinct([operator], output)
+    reading = {name: options.pop(name, None) for name in SIMULATE_READING}
+    images = [cs.read(source, **reading) for source in sources]
+    masks = [cs.read(region) for region in regions] if regions else None
+    result = cs.learn(images, regions=masks, progress=not quiet, **_filters(operator), **options)
+    cs.write(output, result, overwrite=overwrite)
+    if not quiet:
+        print(f"{result.summary}\nWrote {output}")
+
+
+def _filters(file: Path | None) -> dict[str, Any]:
+    return {"operator": cs.read(file)} if file else {}
 
 
 def _solve(
@@ -156,11 +232,15 @@ def _check_outputs(image: Path, picture: Path | None, overwrite: bool) -> None:
             raise InputError(f"The picture's name must end in {', '.join(PICTURE_SUFFIXES)}.")
 
 
-def _check_distinct(*paths: Path | None) -> None:
-    """Not even --overwrite lets an output replace the input, or another output."""
-    given = [path.resolve() for path in paths if path]
-    files = {path.with_suffix(".cfl") if path.suffix == ".hdr" else path for path in given}
-    if len(files) < len(given):
+def _check_distinct(inputs: list[Path | None], *outputs: Path | None) -> None:
+    """Not even --overwrite lets an output replace an input, or another output."""
+
+    def files(paths: Iterable[Path | None]) -> list[Path]:
+        given = (path.resolve() for path in paths if path)
+        return [path.with_suffix(".cfl") if path.suffix == ".hdr" else path for path in given]
+
+    written = files(outputs)
+    if len(set(written) - set(files(inputs))) < len(written):
         raise InputError("The input and each output need different file names.")
 
 

@@ -8,9 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from napari_cosparse.errors import InputError
-from napari_cosparse.options import Options, ReadOptions, ReconstructOptions, SimulateOptions
+from napari_cosparse.options import (
+    DenoiseOptions,
+    LearnOptions,
+    Options,
+    ReadOptions,
+    ReconstructOptions,
+    RestoreOptions,
+    SimulateOptions,
+)
 
-SIMULATE_READING = ("variable", "axes", "holds")
+IMAGE_READING = ("variable", "holds")
+SIMULATE_READING = (*IMAGE_READING, "axes")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -33,7 +42,7 @@ def build_parser() -> ArgumentParser:
     """Every subcommand and its arguments."""
     parser = ArgumentParser(
         prog="cosparse",
-        description="Reconstruct undersampled MRI with filters learned from the scan itself.",
+        description="Reconstruct MRI and restore images, with filters learned from the data.",
     )
     parser.add_argument("--version", action="version", version=version("napari-cosparse"))
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -85,15 +94,62 @@ def build_parser() -> ArgumentParser:
         metavar="FILE",
         help="Also write each pixel's spread over runs that leave out some samples.",
     )
-    reconstruct.add_argument(
-        "--magnitude",
-        action=BooleanOptionalAction,
-        help="Drop a complex image's phase. By default NIfTI and TIFF files get magnitudes.",
-    )
-    reconstruct.add_argument("-q", "--quiet", action="store_true", help="Print only errors.")
+    _add_job(reconstruct)
     _add_options(reconstruct, "reading the file", ReadOptions)
     _add_options(reconstruct, "reconstruction", ReconstructOptions)
+
+    def restoration(name: str, text: str, options: type[Options]) -> ArgumentParser:
+        added = command(name, text)
+        _add_files(added, "An image or volume.", "The image to write.")
+        added.add_argument(
+            "--removed", type=Path, metavar="FILE", help="Also write the input less the result."
+        )
+        _add_job(added)
+        _add_options(added, "reading the file", ReadOptions, only=IMAGE_READING)
+        _add_options(added, "restoration", options)
+        return added
+
+    restoration("denoise", "Remove noise, whose level is estimated.", DenoiseOptions)
+    inpaint = restoration(
+        "inpaint", "Fill in missing pixels, and any that are NaN.", RestoreOptions
+    )
+    masks = inpaint.add_mutually_exclusive_group()
+    for flag, which in ("--known", "to keep"), ("--missing", "to fill in"):
+        masks.add_argument(flag, type=Path, metavar="FILE", help=f"A mask of the pixels {which}.")
+    deblur = restoration("deblur", "Undo a known blur.", DenoiseOptions)
+    deblur.add_argument(
+        "--psf", type=Path, metavar="FILE", required=True, help="The point-spread function."
+    )
+
+    learn = command("learn", "Learn filters from clean images or volumes.")
+    learn.add_argument("sources", nargs="+", type=Path, metavar="INPUT", help="Clean images.")
+    learn.add_argument(
+        "-o", "--output", type=Path, required=True, help="The .filters file to write."
+    )
+    learn.add_argument(
+        "--regions",
+        nargs="+",
+        type=Path,
+        metavar="FILE",
+        help="For each image, a mask to learn in.",
+    )
+    _add_job(learn, gives_image=False)
+    _add_options(learn, "reading the files", ReadOptions, only=SIMULATE_READING)
+    _add_options(learn, "learning", LearnOptions)
     return parser
+
+
+def _add_job(parser: ArgumentParser, *, gives_image: bool = True) -> None:
+    parser.add_argument(
+        "--operator", type=Path, metavar="FILE", help="Start from this .filters file."
+    )
+    parser.add_argument("-q", "--quiet", action="store_true", help="Print only errors.")
+    if gives_image:
+        parser.add_argument(
+            "--magnitude",
+            action=BooleanOptionalAction,
+            help="Drop a complex image's phase. By default NIfTI and TIFF files get magnitudes.",
+        )
 
 
 def _add_files(parser: ArgumentParser, source: str, output: str) -> None:

@@ -6,9 +6,6 @@ from typing import Any
 
 import numpy as np
 from magicgui import widgets
-from napari.layers import Image
-from qtpy.QtCore import Qt
-from qtpy.QtWidgets import QListWidget, QListWidgetItem
 
 from napari_cosparse.acquisition.upright import Upright
 from napari_cosparse.errors import InputError
@@ -19,6 +16,7 @@ from napari_cosparse.gui.dock import Dock
 from napari_cosparse.gui.layers import (
     Origin,
     image_layer,
+    is_picture,
     origin_of,
     placement_of,
     result_name,
@@ -27,10 +25,10 @@ from napari_cosparse.gui.layers import (
 )
 from napari_cosparse.gui.outputs import add_layer
 from napari_cosparse.gui.tasks import Task, Turns, awaited, sentence
+from napari_cosparse.gui.ticking import TickList
 from napari_cosparse.reconstruction import reconstruct
 
 BASELINES = ("zero-filled", "sense", "tv")
-CHECKED, UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
 
 class CompareDock(Dock):
@@ -40,12 +38,9 @@ class CompareDock(Dock):
         super().__init__(napari_viewer)
         self.setMinimumWidth(560)
         self.task, self.baseline_task = Task(self), Task(self)
-        self._listed: list[Any] = []
         tip = "The true image. Its contrast limits apply to every tile."
         self.reference = self.layer_list("Reference", tip, _is_picture)
-        self.layers = QListWidget()
-        self.layers.setToolTip("Tick layers to compare. Drop a BART .cfl file on napari to add it.")
-        self.layers.setFixedHeight(72)
+        self.layers = TickList("Tick layers to compare. Drop a BART .cfl file on napari to add it.")
         self.differences = widgets.CheckBox(
             text="Differences", tooltip="Show how far each image is from the reference."
         )
@@ -87,30 +82,19 @@ class CompareDock(Dock):
     @property
     def chosen(self) -> list[Any]:
         """The ticked layers, less the reference."""
-        ticked = (
-            layer
-            for at, layer in enumerate(self._listed)
-            if self.layers.item(at).checkState() == CHECKED
-        )
-        return [layer for layer in ticked if layer is not self.reference.value]
+        return [layer for layer in self.layers.ticked if layer is not self.reference.value]
 
     def reset_choices(self, _: Any = None) -> None:
         """List the viewer's images. New ones start ticked if they have the reference's shape."""
-        unticked = [
-            layer
-            for at, layer in enumerate(self._listed)
-            if self.layers.item(at).checkState() != CHECKED
-        ]
-        known = self._listed
         super().reset_choices()
-        self._listed = [layer for layer in self.viewer.layers if _is_picture(layer)]
-        self.layers.clear()
-        for layer in self._listed:
-            fits = sorted(layer.data.shape) == sorted(self.reference.value.data.shape)
-            is_ticked = layer not in unticked if layer in known else fits and not scan_of(layer)
-            item = QListWidgetItem(layer.name)
-            item.setCheckState(CHECKED if is_ticked else UNCHECKED)
-            self.layers.addItem(item)
+
+        def fits(layer: Any) -> bool:
+            shapes = layer.data.shape, self.reference.value.data.shape
+            return sorted(shapes[0]) == sorted(shapes[1]) and not scan_of(layer)
+
+        pictures = list(filter(_is_picture, self.viewer.layers))
+        self.layers.offer(pictures, fits)
+        for layer in pictures:
             self.subscribe(layer.events.data, self.refresh)
             self.subscribe(layer.events.contrast_limits, self.view.redraw)
         self.refresh()
@@ -156,9 +140,7 @@ class CompareDock(Dock):
 
 
 def _is_picture(layer: Any) -> bool:
-    origin = origin_of(layer)
-    is_derived = origin is not None and origin.is_derived and origin.scan is None
-    return isinstance(layer, Image) and not (is_derived or layer.rgb or layer.multiscale)
+    return is_picture(layer) and not (layer.rgb or layer.multiscale)
 
 
 def _lying_like(reference: Any, layer: Any) -> Any:

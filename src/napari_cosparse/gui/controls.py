@@ -43,6 +43,10 @@ class OptionControls:
         """The settings as keywords."""
         return {name: value_of(c, self._declared[name]) for name, c in self.controls.items()}
 
+    def changes(self) -> dict[str, Any]:
+        """Those of them that differ from their defaults."""
+        return {k: v for k, v in self.values().items() if v != self._declared[k].default}
+
     def show(self, values: Mapping[str, Any]) -> None:
         """Set the controls to these values, and the others to their defaults."""
         for name, each in self.controls.items():

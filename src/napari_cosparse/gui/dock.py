@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from magicgui import widgets
-from qtpy.QtCore import QEvent, QSize
+from qtpy.QtCore import QEvent, QSize, Signal
 from qtpy.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from napari_cosparse.gui.tasks import Task
@@ -14,6 +14,8 @@ PLUGIN = "napari-cosparse"
 
 class Dock(QScrollArea):
     """A column of controls that scrolls when the window is too low for it."""
+
+    closing = Signal()
 
     def __init__(self, viewer: Any) -> None:
         super().__init__()
@@ -61,7 +63,8 @@ class Dock(QScrollArea):
                 choice.changed.emit(choice.value)
 
     def shut_down(self) -> None:
-        """Let go of the viewer and end the dock's tasks. Docks with a job extend this."""
+        """Let go of the viewer and end the dock's tasks."""
+        self.closing.emit()
         for task in self.findChildren(Task):
             task.cancel()
         for event, listener in self._subscriptions:

@@ -1,16 +1,40 @@
 """Preparing a job's steps for display, on the job's own thread."""
 
 import time
-from dataclasses import replace
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from napari_cosparse.acquisition.upright import Upright
 from napari_cosparse.evaluation.metrics import ERROR_RANGE, error_map, peak_of, psnr
-from napari_cosparse.gui.layers import Array, LayerData, Origin, image_layer
+from napari_cosparse.gui.layers import Array, LayerData, Origin, filter_layer, image_layer
 from napari_cosparse.recovery.prior import PriorTerm
 from napari_cosparse.recovery.steps import Step
 
 PREPARATION_SHARE = 0.08  # of a job's time, at most
+
+
+class Look:
+    """How a job's image becomes a layer: ``like`` another, or with settings of its own."""
+
+    def __init__(self, name: str, like: Any = None, width: float = 0, **settings: Any) -> None:
+        self.name, self._width, self._settings = name, width, settings
+        self._colour_type = like.dtype if like is not None and like.rgb else None
+        if like is not None:
+            names = "colormap", "contrast_limits", "gamma"
+            self._settings |= {name: getattr(like, name) for name in names}
+
+    def layer(self, step: Step) -> LayerData:
+        """The layer for a step."""
+        if step.output.is_filters and step.operator:
+            return filter_layer(step.operator, self.name, self._width)
+        if self._colour_type is not None:
+            is_whole = self._colour_type.kind != "f"
+            top = np.iinfo(self._colour_type).max if is_whole else np.inf
+            pixels = np.clip(step.image + is_whole / 2, 0, top).astype(self._colour_type)
+            return LayerData(pixels, {"name": self.name, "rgb": True, "metadata": {}}, "image")
+        origin = Origin(Upright(step.output.axes, step.output.geometry))
+        return image_layer(step.image, origin, self.name, **self._settings)
 
 
 class Frame(NamedTuple):
@@ -25,9 +49,9 @@ class Frame(NamedTuple):
 class Recorder:
     """Notes every step's cost, and makes frames as often as it can without slowing the job."""
 
-    def __init__(self, name: str, reference: Array | None, look: dict[str, Any]) -> None:
+    def __init__(self, look: Look, reference: Array | None) -> None:
         self.frame: Frame | None = None
-        self._name, self._reference, self._look = name, reference, look
+        self._look, self._reference = look, reference
         self._peak = 0.0
         self._step: Step | None = None
         self._costs: dict[int, float] = {}
@@ -50,8 +74,7 @@ class Recorder:
         if step is None or (self.frame and self.frame.step is step):
             return
         started = time.perf_counter()
-        origin = Origin(Upright(step.output.axes, step.output.geometry))
-        layers = {"image": image_layer(step.image, origin, self._name, **self._look)}
+        layers = {"image": self._look.layer(step)}
         if reference is not None:
             errors = error_map(step.image, reference)
             self._peak = self._peak or peak_of(reference)
@@ -59,14 +82,15 @@ class Recorder:
             white = layers["image"].settings["contrast_limits"][1]
             layers["error"] = image_layer(
                 errors,
-                replace(origin, is_derived=True),
-                f"{self._name} error",
+                Origin(Upright(step.output.axes, step.output.geometry), is_derived=True),
+                f"{self._look.name} error",
                 colormap="inferno",
                 contrast_limits=(0, ERROR_RANGE * white),
             )
-        first_cost = next(iter(self._costs.values())) or 1
+        title = step.output.figure or "Cost"
+        unit = 1 if step.output.figure else next(iter(self._costs.values())) or 1
         curves = {
-            "Cost": {index: cost / first_cost for index, cost in self._costs.items()},
+            title: {index: cost / unit for index, cost in self._costs.items()},
             "PSNR (dB)": dict(self._psnrs),
             "Held-out error (%)": dict(self._held_out),
         }

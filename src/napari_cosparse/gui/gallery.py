@@ -1,15 +1,16 @@
 """Pictures of a prior's terms: their factors, and the kernels that those form."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
-from qtpy.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from napari_cosparse.gui.layers import Array
 from napari_cosparse.gui.picture import Picture
+from napari_cosparse.model.operator import mosaic
 from napari_cosparse.recovery.prior import PriorTerm
 
+SPECTRUM_SIZE = 12
 BLUE_GREY_RED = ((33, 102, 172), (205, 205, 205), (178, 24, 43))
 LEGEND = "Red is positive, blue negative."
 
@@ -32,9 +33,13 @@ class Gallery(QWidget):
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
         self.term.currentIndexChanged.connect(self._draw)
-        self.change = QCheckBox("Change")
-        self.change.setToolTip("Show how each filter differs from the one it started as.")
-        self.change.toggled.connect(self._draw)
+        self.view = QComboBox()
+        self.view.addItems(["Filters", "Spectra", "Change"])
+        self.view.setToolTip(
+            "Show the filters, their frequency responses with zero in the middle, "
+            "or how the image-wide ones differ from those they started as."
+        )
+        self.view.currentIndexChanged.connect(self._draw)
         self.factors = Picture(
             f"The factors, one above the other; each row is a filter. {LEGEND}", 48, BLUE_GREY_RED
         )
@@ -46,7 +51,7 @@ class Gallery(QWidget):
         )
         heading = QHBoxLayout()
         heading.addWidget(self.term, 1)
-        heading.addWidget(self.change)
+        heading.addWidget(self.view)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addLayout(heading)
@@ -88,16 +93,14 @@ class Gallery(QWidget):
                 picture.show_levels(np.full((1, 1), np.nan))
             return
         factors, kernels, self._is_local = self._terms[index].exhibit(self._place)
-        self.change.setEnabled(not self._is_local)
-        label = "Change"
-        if self.change.isChecked() and not self._is_local:
+        if self.view.currentText() == "Spectra":
+            kernels = _spectra(kernels)
+        elif self.view.currentText() == "Change" and not self._is_local:
             first = self._first[index].exhibit(self._place)
             factors = [now - then for now, then in zip(factors, first.factors, strict=True)]
             kernels = kernels - first.kernels
-            label += f" (up to {np.abs(kernels).max():.3f})"
-        self.change.setText(label)
         self.factors.show_levels(_levels(_stacked(factors)))
-        self.kernels.show_levels(_levels(_mosaic(kernels)))
+        self.kernels.show_levels(_levels(mosaic(kernels)))
 
 
 def _levels(values: Array) -> Array:
@@ -110,8 +113,9 @@ def _stacked(factors: Sequence[Array]) -> Array:
     return np.vstack(padded)[:-1]
 
 
-def _mosaic(kernels: Array) -> Array:
-    """Tiles in rows and columns, with gaps between them."""
-    tiles = kernels.reshape(*kernels.shape[:2], math.prod(kernels.shape[2:-1]), -1)
-    tiles = np.pad(tiles, ((0, 0), (0, 0), (0, 1), (0, 1)), constant_values=np.nan)
-    return tiles.swapaxes(1, 2).reshape(len(tiles) * tiles.shape[2], -1)[:-1, :-1]
+def _spectra(tiles: Array) -> Array:
+    """Each filter's gain over the frequencies of its last two axes."""
+    planes = tiles.reshape(*tiles.shape[:2], -1, *tiles.shape[-2:])
+    sizes = np.maximum(tiles.shape[-2:], SPECTRUM_SIZE).tolist()
+    gains = np.linalg.norm(np.fft.fft2(planes, sizes, axes=(-2, -1)), axis=2)
+    return np.fft.fftshift(gains, (-2, -1))

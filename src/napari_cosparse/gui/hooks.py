@@ -6,7 +6,15 @@ from pathlib import Path
 from typing import Any
 
 import napari_cosparse as cs
-from napari_cosparse.gui.layers import KEY, File, LayerData, scan_layers, to_volume, volume_layer
+from napari_cosparse.calls import File
+from napari_cosparse.gui.layers import (
+    KEY,
+    LayerData,
+    filter_layer,
+    scan_layers,
+    to_volume,
+    volume_layer,
+)
 from napari_cosparse.io.files import DICOM
 from napari_cosparse.io.record import stem
 
@@ -27,7 +35,9 @@ def read_layers(path: str, **options: Any) -> list[LayerData]:
     layers = _layers(thing, stem(Path(path)))
     for layer in layers:
         metadata = layer.settings["metadata"]
-        metadata[KEY] = replace(metadata[KEY], file=File(Path(path), options, thing.guesses))
+        metadata[KEY] = replace(
+            metadata[KEY], file=File(Path(path), options, getattr(thing, "guesses", {}))
+        )
     return layers
 
 
@@ -35,7 +45,9 @@ def write_layer(path: str, data: Any, settings: dict[str, Any]) -> list[str]:
     """Save a layer on its source's grid. As .npz, a zero-filled layer saves its whole scan."""
     origin = settings["metadata"].get(KEY)
     thing: Any = getattr(origin, "scan", None)
-    if thing is None or not path.lower().endswith(".npz"):
+    if path.lower().endswith(".filters") and getattr(origin, "operator", None):
+        thing = origin.operator
+    elif thing is None or not path.lower().endswith(".npz"):
         thing = to_volume(data, settings)
         if result := getattr(origin, "result", None):
             thing = replace(result, image=thing.data, geometry=thing.geometry)
@@ -58,7 +70,9 @@ def epi() -> list[LayerData]:
     return _layers(cs.samples.epi(), "epi")
 
 
-def _layers(thing: cs.Scan | cs.Volume, name: str) -> list[LayerData]:
+def _layers(thing: cs.Scan | cs.Volume | cs.Operator, name: str) -> list[LayerData]:
+    if isinstance(thing, cs.Operator):
+        return [filter_layer(thing, name)]
     if isinstance(thing, cs.Volume):
         return [volume_layer(thing, name)]
     layers = list(scan_layers(thing, name).values())

@@ -10,7 +10,7 @@ from qtpy.QtCore import QEventLoop, QObject, QTimer, Signal
 
 from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.evaluation.metrics import quality
-from napari_cosparse.gui.frames import Frame, Recorder
+from napari_cosparse.gui.frames import Frame, Look, Recorder
 from napari_cosparse.gui.layers import KEY
 from napari_cosparse.gui.outputs import Outputs, bring_forward
 from napari_cosparse.gui.tasks import POLL_INTERVAL, Task, Turns, in_thread, sentence
@@ -39,17 +39,16 @@ class Job(QObject):
         self,
         viewer: Any,
         function: Callable[..., Result],
-        name: str,
+        look: Look,
         scan: Scan | None = None,
         placement: dict[str, Any] | None = None,
-        look: dict[str, Any] | None = None,
     ) -> None:
         super().__init__()
         self.result: Result | None = None
         self.message = "Starting. The first run of a kind compiles for a few seconds."
         self.outputs = Outputs(viewer)
         self._viewer, self._placement = viewer, placement or {}
-        self._recorder = Recorder(name, scan.reference if scan else None, look or {})
+        self._recorder = Recorder(look, scan.reference if scan else None)
         self._may_run, self._must_stop = threading.Event(), threading.Event()
         self._may_run.set()
         self._is_on_screen = threading.Event()
@@ -142,7 +141,8 @@ class Job(QObject):
                     break
                 yield POLL_INTERVAL
             self.result, self.message = self._outcome.result()
-            if (layer := self.outputs.get("image")) is not None:  # saving it records the settings
+            layer = self.outputs.get("image")
+            if layer is not None and KEY in layer.metadata:  # saving it records the settings
                 layer.metadata[KEY] = replace(layer.metadata[KEY], result=self.result)
         except Exception as error:
             self.abandon()

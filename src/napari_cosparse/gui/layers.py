@@ -6,23 +6,26 @@ values travels in their metadata, so a job in a dock sees exactly what a script 
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from napari.layers import Image
 from napari.utils.colormaps import CyclicLabelColormap
 from numpy.typing import NDArray
 
 from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.acquisition.upright import Upright
 from napari_cosparse.acquisition.volume import Geometry, Volume
+from napari_cosparse.calls import File
 from napari_cosparse.errors import InputError
+from napari_cosparse.model.operator import Operator, mosaic
 from napari_cosparse.recovery.steps import Result
 
 Array = NDArray[Any]
 KEY = "cosparse"
 PLACEMENT = ("scale", "translate", "rotate", "shear", "units", "axis_labels")
 UNITS = {"millimeter": "mm", "micrometer": "um", "meter": "m"}
+TRIAL_REACH = 4  # slices on each side of the one in view
 CONTRAST_SAMPLES = 50_000
 MASK_COLOURS = CyclicLabelColormap(colors=["transparent", "gold"])
 
@@ -33,14 +36,6 @@ class LayerData(NamedTuple):
     data: Array
     settings: dict[str, Any]
     kind: str
-
-
-class File(NamedTuple):
-    """The file that a layer was read from, with what settings, and what was guessed."""
-
-    path: Path
-    options: Mapping[str, Any]
-    guesses: Mapping[str, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +49,7 @@ class Origin:
     is_derived: bool = False  # only there to be looked at
     result: Result | None = None
     file: File | None = None
+    operator: Operator | None = None  # the filters that this is a picture of
 
 
 def origin_of(layer: Any) -> Origin | None:
@@ -64,7 +60,7 @@ def origin_of(layer: Any) -> Origin | None:
 
 def placement_of(layer: Any, shape: tuple[int, ...] | None = None) -> dict[str, Any]:
     """The settings that put another layer, of the same or the given shape, over this one."""
-    stretch = np.divide(layer.data.shape, shape or layer.data.shape)
+    stretch = np.divide(layer.data.shape, shape) if shape else 1
     return {name: getattr(layer, name) for name in PLACEMENT} | {"scale": layer.scale * stretch}
 
 
@@ -89,6 +85,26 @@ def volume_layer(volume: Volume, name: str) -> LayerData:
     if data.dtype == bool or (data.dtype == np.uint8 and data.max() == 1):
         return mask_layer(data, origin, name)
     return image_layer(data, origin, name)
+
+
+def filter_layer(operator: Operator, name: str, width: float = 0) -> LayerData:
+    """A picture of filters that carries them, as wide in the world as asked."""
+    picture = mosaic(operator.tiles()).astype(np.float32)
+    origin = Origin(Upright("yx", Geometry()), is_derived=True, operator=operator)
+    reach, size = float(np.nanpercentile(np.abs(picture), 99.5)), width / picture.shape[1] or 1
+    return image_layer(picture, origin, name, contrast_limits=(-reach, reach), scale=(size, size))
+
+
+def operator_of(layer: Any) -> Operator | None:
+    """The filters that a layer is a picture of."""
+    origin = None if layer is None else origin_of(layer)
+    return origin.operator if origin else None
+
+
+def is_picture(layer: Any) -> bool:
+    """Whether a layer is an image in its own right, not an error map or the like."""
+    origin = origin_of(layer)
+    return isinstance(layer, Image) and not (origin and origin.is_derived and not origin.scan)
 
 
 def scan_layers(scan: Scan, name: str) -> dict[str, LayerData]:
@@ -134,7 +150,7 @@ def log_spectrum(kspace: Array) -> Array:
 def index_in_view(viewer: Any, layer: Any, position: Any = None) -> list[int]:
     """The voxel of a layer at a position in the world, or else where the sliders point."""
     nearest = np.rint(layer.world_to_data(position or viewer.dims.point)).astype(int)
-    return nearest.clip(0, np.subtract(layer.data.shape, 1)).tolist()
+    return nearest.clip(0, np.subtract(layer.data.shape[: layer.ndim], 1)).tolist()
 
 
 def contrast_limits(array: Array) -> tuple[float, float]:
@@ -148,9 +164,9 @@ def contrast_limits(array: Array) -> tuple[float, float]:
 
 def to_volume(data: Any, settings: Mapping[str, Any]) -> Volume:
     """A layer's voxels and geometry, on the grid of the file that it came from."""
-    if settings.get("rgb") or settings.get("multiscale"):
-        raise InputError(f"{settings['name']} is a colour or multiscale layer; use a plain one.")
-    shown = Volume(data)
+    shown = Volume(data[0] if settings.get("multiscale") else data)
+    if settings.get("rgb"):
+        return Volume(shown.data[..., :3], "tzyx"[1 - shown.data.ndim :] + "c")
     origin = settings["metadata"].get(KEY)
     if not isinstance(origin, Origin) or len(origin.upright.axes) != shown.data.ndim:
         unit = UNITS.get(str(settings["units"][-1]))
@@ -164,6 +180,44 @@ def to_volume(data: Any, settings: Mapping[str, Any]) -> Volume:
     by_axis = dict(zip(upright.shown_axes, stretch, strict=True))
     affine = upright.geometry.affine * [*(by_axis.get(axis, 1) for axis in "xyz"), 1]
     return Volume(voxels, upright.axes, replace(upright.geometry, affine=affine))
+
+
+def volume_of(layer: Any, region: tuple[slice, ...] | None = None) -> Volume:
+    """:func:`to_volume` for a layer; or a region as it is shown, reading no more than that."""
+    data, settings, _ = layer.as_layer_data_tuple()
+    if region is None:
+        return to_volume(data, settings)
+    pixels, origin = np.asarray((data[0] if layer.multiscale else data)[region]), origin_of(layer)
+    if layer.rgb:
+        return to_volume(pixels, settings | {"multiscale": False})
+    return Volume(pixels, origin.upright.shown_axes if origin else None)
+
+
+def mask_over(image: Any, labels: Any, region: tuple[slice, ...] | None = None) -> Volume:
+    """Where a Labels layer is painted, on the grid of :func:`volume_of` an image layer."""
+    shape, origin = tuple(map(int, image.level_shapes[0][: image.ndim])), origin_of(image)
+    if labels.data.shape != shape[-labels.ndim :]:
+        raise InputError(f"{labels.name} has shape {labels.data.shape}, but {image.name} {shape}.")
+    painted = np.broadcast_to(np.asarray(labels.data) != 0, shape)
+    if origin is None or image.rgb:
+        return Volume(painted[region or ...], "tzyx"[-image.ndim :])
+    if region:
+        return Volume(painted[region], origin.upright.shown_axes)
+    return Volume(origin.upright.restore(painted), origin.upright.axes)
+
+
+def region_in_view(viewer: Any, layer: Any) -> tuple[slice, ...]:
+    """The part of a layer on the canvas, with a few slices on each side and every channel."""
+    corners = layer.corner_pixels * layer.downsample_factors[layer.data_level]
+    displayed = [axis - viewer.dims.ndim + layer.ndim for axis in viewer.dims.displayed]
+    parts = []
+    for axis, at in enumerate(index_in_view(viewer, layer)):
+        first, last = (
+            corners[:, axis] if axis in displayed else (at - TRIAL_REACH, at + TRIAL_REACH)
+        )
+        is_channel = layer.axis_labels[axis] == "c"
+        parts.append(slice(0, None) if is_channel else slice(max(int(first), 0), int(last) + 1))
+    return tuple(parts)
 
 
 def _layer(array: Array, origin: Origin, kind: str, **settings: Any) -> LayerData:

@@ -6,6 +6,7 @@ from typing import Any
 
 from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.gui.dock import Dock
+from napari_cosparse.gui.frames import Look
 from napari_cosparse.gui.job import Job
 from napari_cosparse.gui.monitor import Monitor
 from napari_cosparse.gui.views import ViewBar
@@ -14,7 +15,7 @@ from napari_cosparse.recovery.steps import Result
 DOCK_NAME = "Cosparse job"
 
 
-class JobDock(Dock):
+class ScriptDock(Dock):
     """A scripted job's progress, filters and curves."""
 
     def __init__(self, viewer: Any) -> None:
@@ -25,26 +26,22 @@ class JobDock(Dock):
         self.column.addWidget(self.monitor, 1)
         self.column.addWidget(views)
 
-    def shut_down(self) -> None:
-        """End the job too."""
-        super().shut_down()
-        self.monitor.abandon()
-
 
 def run_live(viewer: Any, function: Callable[..., Result], *arguments: Any, **options: Any) -> Job:
     """Start ``function(*arguments, **options)`` and show it in a napari viewer as it goes.
 
-    ``function`` is :func:`reconstruct`, or any function that takes ``progress=`` as it does.
+    ``function`` is :func:`reconstruct`, :func:`denoise`, :func:`learn`, or any other that takes
+    ``progress=`` as they do.
     The job that comes back has ``wait()``, which gives the result, and ``pause()``,
     ``resume()`` and ``stop()``.
     """
     dock = viewer.window.dock_widgets.get(DOCK_NAME)
     if dock is None:
-        dock = JobDock(viewer)
+        dock = ScriptDock(viewer)
         viewer.window.add_dock_widget(dock, name=DOCK_NAME, tabify=True)
     inputs = (*arguments, *options.values())
     scan = next((each for each in inputs if isinstance(each, Scan)), None)
     name = f"{getattr(function, '__name__', 'job')} result"
-    job = Job(dock.viewer, partial(function, *arguments, **options), name, scan)
+    job = Job(dock.viewer, partial(function, *arguments, **options), Look(name), scan)
     dock.monitor.follow(job)
     return job

@@ -28,6 +28,7 @@ class Monitor(QWidget):
         super().__init__()
         self._viewer, self._output = dock.viewer, Output()
         dock.subscribe(dock.viewer.cursor.events.position, self._follow_cursor)
+        dock.closing.connect(self.abandon)
         self.job: Job | None = None
         self.pause = button("Pause", "Hold the job, or let it go on.", self._toggle_pause)
         self.stop = button("Stop", "End the job now and keep the image so far.", self._stop)
@@ -95,7 +96,7 @@ class Monitor(QWidget):
 
     def _follow_cursor(self) -> None:
         layer, output = self.layers["Result"](), self._output
-        if layer is None or len(output.axes) != layer.ndim:
+        if layer is None or layer.rgb or len(output.axes) != layer.ndim:
             return
         shown = index_in_view(self._viewer, layer, self._viewer.cursor.position)
         upright = Upright(output.axes, output.geometry)

@@ -8,10 +8,13 @@ import numpy as np
 
 from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.acquisition.upright import Upright
+from napari_cosparse.calls import Call
 from napari_cosparse.errors import InputError
 from napari_cosparse.gui.controls import OptionControls, StatusLine, button, folded, form, row
-from napari_cosparse.gui.dock import Dock, open_dock
+from napari_cosparse.gui.dock import open_dock
+from napari_cosparse.gui.frames import Look
 from napari_cosparse.gui.job import Job
+from napari_cosparse.gui.job_dock import JobDock, chosen_filters, input_of
 from napari_cosparse.gui.layers import (
     Origin,
     image_layer,
@@ -21,32 +24,27 @@ from napari_cosparse.gui.layers import (
     scan_of,
     subject_of,
 )
-from napari_cosparse.gui.monitor import Monitor
 from napari_cosparse.gui.outputs import add_layer
 from napari_cosparse.gui.reading import ReadingPanel
-from napari_cosparse.gui.tasks import Task, Turns, awaited, in_thread, sentence
+from napari_cosparse.gui.tasks import Turns, awaited, sentence
 from napari_cosparse.gui.views import ViewBar
 from napari_cosparse.options import ReconstructOptions
-from napari_cosparse.reconstruction import reconstruct, uncertainty
-from napari_cosparse.simulation import simulate
+from napari_cosparse.reconstruction import reconstruct
 
 NO_SCAN = "There is no scan yet. Open one, or simulate one from an image with Undersample."
 
 
-class ReconstructDock(Dock):
+class ReconstructDock(JobDock):
     """Runs :func:`reconstruct` on a scan, live."""
 
     def __init__(self, napari_viewer: Any) -> None:
-        super().__init__(napari_viewer)
-        self.task = Task(self)
+        super().__init__(napari_viewer, "Reconstruct the scan into a new layer.", "reconstruct")
         self.source = self.layer_list(
             "Scan", "The zero-filled layer of the scan to reconstruct.", scan_of
         )
         self.about = StatusLine(lines=1)
         self.options = OptionControls(ReconstructOptions)
-        self.run = button("Run", "Reconstruct the scan into a new layer.", self._run)
-        self.monitor = Monitor(self)
-        self.monitor.buttons.insertWidget(0, self.run.native)
+        self.filters = self.filter_list()
         self.reading = ReadingPanel(self, self.monitor.status)
         layers = {"Original": self._original, "Zero-filled": lambda: self.source.value}
         self.views = ViewBar(self, layers | self.monitor.layers)
@@ -57,11 +55,11 @@ class ReconstructDock(Dock):
                 "Add the scan's coil maps as a layer.",
                 lambda: self.task.start(self._add_maps()),
             ),
-            button(
+            self.starter(
                 "Uncertainty",
                 "Add a layer that is bright where the image should not be trusted. "
                 "It takes as long as seven runs.",
-                partial(self._run, is_uncertainty=True),
+                lambda: self.job_for(self.call("uncertainty")),
             ),
             button(
                 "Undersample…",
@@ -70,7 +68,7 @@ class ReconstructDock(Dock):
             ),
         ]
         self._forms = (
-            form([self.source, *self.options.group(advanced=False)]),
+            form([self.source, *self.options.group(advanced=False), self.filters]),
             form(self.options.group(advanced=True)),
         )
         tip = "Settings from the thesis. Those left empty are chosen for you."
@@ -83,9 +81,8 @@ class ReconstructDock(Dock):
         self.column.addWidget(folded("Thesis parameters", tip, self._forms[1].native))
 
         self.source.changed.connect(self._on_source)
-        self.monitor.changed.connect(self._enable)
+        self.monitor.changed.connect(self.views.refresh)
         self._on_source()
-        in_thread(_load_kernels)
 
     def reset_choices(self, event: Any = None) -> None:
         """Also turn to a scan as soon as it appears."""
@@ -93,10 +90,21 @@ class ReconstructDock(Dock):
         if getattr(event, "type", "") == "inserted" and scan_of(event.value):
             self.source.value = event.value
 
-    def shut_down(self) -> None:
-        """End the job too."""
-        super().shut_down()
-        self.monitor.abandon()
+    def call(self, function: str = "reconstruct") -> Call:
+        """The job as the controls describe it."""
+        scan = self._scan()
+        source = input_of(self.source.value, scan)
+        return Call(function, source, chosen_filters(self.filters), self.options.changes())
+
+    def job_for(self, call: Call) -> Job:
+        """Start it."""
+        layer = self.source.value
+        name, place = result_name(layer, self.options.values()["method"]), placement_of(layer)
+        if call.function == "uncertainty":
+            return Job(
+                self.viewer, call, Look(f"{name} uncertainty", colormap="inferno"), None, place
+            )
+        return Job(self.viewer, call, Look(name), scan_of(layer), place)
 
     def _scan(self) -> Scan:
         """The chosen scan. What was guessed about it is on show here, so it counts as confirmed."""
@@ -110,33 +118,10 @@ class ReconstructDock(Dock):
         if scan:
             self.subscribe(self.source.value.events.data, self._on_source)
 
-    def _enable(self) -> None:
-        self.run.enabled = self.more[2].enabled = not self.monitor.is_busy
-        self.views.refresh()
-
     def _original(self) -> Any:
         """The layer that the scan was simulated from, going by its name."""
         name = None if self.source.value is None else subject_of(self.source.value)
         return next((layer for layer in self.viewer.layers if layer.name == name), None)
-
-    def _run(self, *, is_uncertainty: bool = False) -> None:
-        try:
-            scan, options = self._scan(), self.options.values()
-        except InputError as error:
-            self.monitor.status.setText(str(error))
-            return
-        work = partial(uncertainty if is_uncertainty else reconstruct, scan, **options)
-        name, place = (
-            result_name(self.source.value, options["method"]),
-            placement_of(self.source.value),
-        )
-        if is_uncertainty:
-            job = Job(
-                self.viewer, work, f"{name} uncertainty", None, place, {"colormap": "inferno"}
-            )
-        else:
-            job = Job(self.viewer, work, name, scan, place)
-        self.monitor.follow(job)
 
     def _add_phase(self) -> None:
         layer = self.viewer.layers.selection.active
@@ -159,10 +144,3 @@ class ReconstructDock(Dock):
             add_layer(self.viewer, image_layer(maps.data, origin, name, colormap="viridis"))
         except Exception as error:
             self.monitor.status.setText(sentence(error))
-
-
-def _load_kernels() -> None:
-    """Compile or load the usual kernels now, so that Run shows its first frame at once."""
-    reconstruct(
-        simulate(np.random.default_rng(0).random((4, 20, 20))), taps=(3, 4, 4), iterations=4
-    )

@@ -11,6 +11,9 @@ from napari.layers import Labels
 from napari_cosparse.acquisition.sampling import fitted_mask
 from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.acquisition.upright import Upright
+from napari_cosparse.acquisition.volume import Volume
+from napari_cosparse.calls import Call, Input
+from napari_cosparse.gui.job_dock import input_of
 from napari_cosparse.gui.layers import (
     Array,
     LayerData,
@@ -22,12 +25,11 @@ from napari_cosparse.gui.layers import (
     subject_of,
     to_volume,
 )
-from napari_cosparse.simulation import simulate
 
 
 def simulation_of(
     source: Any, painted: Any, strokes: Array | None, options: dict[str, Any]
-) -> Callable[[], tuple[Scan, dict[str, LayerData]]]:
+) -> Callable[[], tuple[Call, Scan, dict[str, LayerData]]]:
     """Read the layers now; give the work that a thread can do with them.
 
     ``strokes`` is a copy of the Labels layer ``painted``, if that is the mask.
@@ -36,7 +38,7 @@ def simulation_of(
     measured, mask_origin = scan_of(source), origin_of(painted) if painted else None
     name = f"{subject_of(source)} retrospective" if measured else source.name
 
-    def work() -> tuple[Scan, dict[str, LayerData]]:
+    def work() -> tuple[Call, Scan, dict[str, LayerData]]:
         _load_labels_support()
         full = replace(measured, guesses={}) if measured else to_volume(data, settings)
         mask = None
@@ -48,12 +50,15 @@ def simulation_of(
             mask = upright.restore(
                 fitted_mask(strokes, shape, upright.shown_axes, encoded), encoded
             )
-        scan = simulate(full, mask, **options)
+        masks = {} if mask is None else {"mask": Input(Volume(mask))}
+        given = {name: value for name, value in options.items() if value is not None}
+        call = Call("simulate", input_of(source, full), masks, given)
+        scan = call()
         layers = scan_layers(scan, name)
         if measured and scan.reference is not None:  # what the scores are taken against
             truth = Origin(Upright(scan.image_axes, scan.geometry))
             layers = {"reference": image_layer(scan.reference, truth, name), **layers}
-        return scan, layers
+        return call, scan, layers
 
     return work
 

@@ -11,8 +11,10 @@ from napari_cosparse.acquisition.sampling import fitted_mask
 from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.acquisition.upright import Upright
 from napari_cosparse.acquisition.volume import Geometry
+from napari_cosparse.calls import Call
 from napari_cosparse.errors import InputError
 from napari_cosparse.gui.controls import StatusLine, button, file_button, folded, form, row
+from napari_cosparse.gui.copying import CopyButton
 from napari_cosparse.gui.dock import Dock, open_dock
 from napari_cosparse.gui.layers import (
     KEY,
@@ -46,6 +48,7 @@ class UndersampleDock(Dock):
         self.scan: Scan | None = None
         self.outputs = Outputs(self.viewer)
         self.task = Task(self)
+        self._call: Call
         self._is_stale = False
         self._source_shown: Any = None
         self._painted_shown: Any = None
@@ -88,7 +91,9 @@ class UndersampleDock(Dock):
         self.column.addWidget(self.thumbnails)
         self.column.addWidget(self.status)
         self.column.addWidget(self.preview.status)
-        self.column.addLayout(row(self.actions_row))
+        self.copy = CopyButton(self.call, self.status)
+        self.column.addLayout(actions := row(self.actions_row))
+        actions.insertWidget(2, self.copy)
         self.column.addWidget(self.views)
         self.column.addWidget(
             folded(
@@ -111,6 +116,11 @@ class UndersampleDock(Dock):
         self._is_stale = True
         if not self.task.is_running:
             self.task.start(self._update())
+
+    def call(self) -> Call:
+        """The simulation on show."""
+        self._current_scan()
+        return self._call
 
     def load_mask(self, path: Path) -> None:
         """Add a file's mask as a Labels layer, and use it."""
@@ -183,7 +193,7 @@ class UndersampleDock(Dock):
                 painted = self.painted.value
                 self._painted_shown = np.array(painted.data) if painted else None
                 work = simulation_of(source, painted, self._painted_shown, self.controls.values())
-                scan, layers = yield from awaited(work)
+                self._call, scan, layers = yield from awaited(work)
                 if source is self.source.value:
                     yield from self._show(source, scan, layers)
             except Exception as error:

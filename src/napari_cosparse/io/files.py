@@ -17,6 +17,7 @@ from napari_cosparse.errors import InputError
 from napari_cosparse.io import cfl, record
 from napari_cosparse.io.atomic import check_writable, staged
 from napari_cosparse.io.interpretation import interpret
+from napari_cosparse.model.operator import Operator
 from napari_cosparse.options import ReadOptions
 from napari_cosparse.recovery.steps import Result
 
@@ -37,6 +38,7 @@ class Format(NamedTuple):
 
 BART = Format("a BART array", "cfl", (".cfl", ".hdr"), (Volume, Scan))
 DICOM = Format("DICOM", "dicom", (".dcm", ".ima"))
+FILTERS = Format("a file of filters", "filters", (".filters",), (Operator,))
 FORMATS = (
     Format("NIfTI", "nifti", (".nii", ".nii.gz"), (Volume,), for_viewing=True),
     Format("TIFF", "tiff", (".tif", ".tiff"), (Volume,), for_viewing=True),
@@ -47,12 +49,13 @@ FORMATS = (
     Format("ISMRMRD, fastMRI or HDF5", "hdf5", (".h5", ".hdf5", ".mrd")),
     DICOM,
     Format("PNG", "png", (".png",)),
+    FILTERS,
 )
 
 
 @ReadOptions.document
-def read(path: str | PathLike[str], **options: Any) -> Scan | Volume:
-    """Read k-space as a :class:`Scan`, or an image as a :class:`Volume`.
+def read(path: str | PathLike[str], **options: Any) -> Any:
+    """Read k-space as a :class:`Scan`, an image as a :class:`Volume`, or an :class:`Operator`.
 
     Where the file leaves something open, ``.guesses`` says how it was read, and no job runs on it
     until the keywords below confirm or correct that.
@@ -63,6 +66,8 @@ def read(path: str | PathLike[str], **options: Any) -> Scan | Volume:
         if kind is BART:
             settings = cfl.completed(path, settings)
         thing = kind.load().read(path, settings)
+    if isinstance(thing, Operator):
+        return thing
     arrays = {
         name: read_array(file) for name in ("mask", "maps") if (file := getattr(settings, name))
     }
@@ -87,14 +92,15 @@ def read(path: str | PathLike[str], **options: Any) -> Scan | Volume:
 
 def write(
     path: str | PathLike[str],
-    thing: Result | Scan | Volume | ArrayLike,
+    thing: Result | Scan | Volume | Operator | ArrayLike,
     *,
     magnitude: bool | None = None,
     overwrite: bool = False,
 ) -> None:
-    """Write a result, image, mask or scan, in the format that the name ends in.
+    """Write a result, image, mask, scan or operator, in the format that the name ends in.
 
-    A result's settings go into NAME.cosparse.json beside it.
+    A result's settings go into NAME.cosparse.json beside it. As NAME.filters, a result gives
+    its operator instead of its image.
 
     Parameters
     ----------
@@ -105,13 +111,17 @@ def write(
         Whether an existing file may be replaced.
     """
     path = Path(path)
+    if isinstance(thing, Result) and _by_suffix(path) is FILTERS:
+        if thing.operator is None:
+            raise InputError("This result has no image-wide filters to save.")
+        thing = thing.operator
     kind = check_output(path, type(thing), overwrite=overwrite)
     if isinstance(thing, Result):
         magnitude = kind.for_viewing if magnitude is None else magnitude
         write(path, thing.volume, magnitude=magnitude, overwrite=overwrite)
         record.add_entry(path, thing, record.earlier_entries(path, overwrite=overwrite))
         return
-    if not isinstance(thing, Scan | Volume):
+    if not isinstance(thing, Scan | Volume | Operator):
         thing = Volume(np.asarray(thing))
     if magnitude and isinstance(thing, Volume) and np.iscomplexobj(thing.data):
         thing = replace(thing, data=np.abs(thing.data))
@@ -124,10 +134,12 @@ def check_output(path: Path, contents: type, *, overwrite: bool) -> Format:
     check_writable(path, overwrite=overwrite)
     if contents is Result:
         record.earlier_entries(path, overwrite=overwrite)
-    able = [kind for kind in FORMATS if (Scan if contents is Scan else Volume) in kind.writes]
+    names: dict[type, str] = {Scan: "A scan", Operator: "Filters"}
+    base = next((each for each in names if issubclass(contents, each)), Volume)
+    able = [kind for kind in FORMATS if base in kind.writes]
     if (kind := _by_suffix(path)) not in able or kind is None:
         known = ", ".join(kind.suffixes[0] for kind in able)
-        what = "A scan" if contents is Scan else "An image"
+        what = names.get(base, "An image")
         raise InputError(f"{what} cannot be saved as {path.name}; the name must end in {known}.")
     return kind
 
@@ -157,6 +169,8 @@ def read_array(path: Path) -> Any:
     kind = input_format(path)
     with _naming(path, kind):
         thing = kind.load().read(path, ReadOptions())
+        if isinstance(thing, Operator):
+            raise InputError("It holds filters, not an array.")
         if "variable" in thing.guesses:
             raise InputError("It holds several arrays; save the one that is meant on its own.")
     return thing.mask if isinstance(thing, Scan) else thing.data

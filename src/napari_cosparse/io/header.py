@@ -21,6 +21,11 @@ def decode(text: str) -> dict[str, Any]:
     if not text.startswith(f'{{"{KEY}"'):
         return {}
     header: dict[str, Any] = json.loads(text)
-    if (version := header.pop(KEY)) > VERSION:
-        raise InputError(f"It has format version {version}, which needs a newer napari-cosparse.")
+    check_version(header.pop(KEY))
     return header | {"geometry": Geometry(**header["geometry"])}
+
+
+def check_version(version: int) -> None:
+    """Refuse what a later release wrote."""
+    if version > VERSION:
+        raise InputError(f"It has format version {version}, which needs a newer napari-cosparse.")

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from napari_cosparse.errors import InputError
-from napari_cosparse.io import header
+from napari_cosparse.io import filters, header
 from napari_cosparse.io.atomic import staged
-from napari_cosparse.model.operator import SeparableOperator
+from napari_cosparse.model.operator import Operator
 from napari_cosparse.options import ReadOptions, ReconstructOptions
 from napari_cosparse.recovery.steps import Result
 
@@ -60,7 +60,7 @@ def read_settings(output: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     if not isinstance(settings, dict) or not isinstance(reading, dict):
         raise InputError(f"There are no settings on record for {output}.")
     if "operator" in settings:
-        settings["operator"] = SeparableOperator(settings["operator"])
+        settings["operator"] = filters.decoded(settings["operator"])
     known = {"operator", *dict(ReconstructOptions.declared()), *dict(ReadOptions.declared())}
     reading.pop("file", None)
     if unknown := (set(settings) | set(reading)) - known:
@@ -82,6 +82,4 @@ def _entries(path: Path) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    return (
-        [f.tolist() for f in value.factors] if isinstance(value, SeparableOperator) else str(value)
-    )
+    return filters.encoded(value) if isinstance(value, Operator) else str(value)

@@ -42,6 +42,7 @@ def multiply(
 
 @kernel
 def eight(array: Indices, at: int) -> tuple[int, ...]:
+    """``ROWS`` indices as a tuple, which stays in registers."""
     return (
         array[at], array[at + 1], array[at + 2], array[at + 3],
         array[at + 4], array[at + 5], array[at + 6], array[at + 7],

@@ -12,7 +12,7 @@ from napari_cosparse.model.operator import Operator, kronecker
 from napari_cosparse.model.sparsity import kronecker_gradients
 from napari_cosparse.options import LearnOptions
 
-DECAY, FLOOR = 0.95, 1e-6  # Adadelta's rho and epsilon (Zeiler, arXiv:1212.5701)
+DECAY, FLOOR = 0.95, 1e-6  # Adadelta's rho and epsilon
 
 # Each gives its value and its derivative, and is zero only at zero, as (7.4) asks.
 ACTIVATIONS: dict[str, Callable[[Array], tuple[Array, Array | float]]] = {
@@ -42,7 +42,7 @@ def autoencoder(
 ) -> Progression:
     """Adadelta, from the encoder's pseudo-inverse as the decoder."""
     decoder = _bounded(np.linalg.pinv(start.matrix).T, options.decoder_bound)
-    weights = [*start.factors, decoder, 0.01 * generator.normal(size=decoder.shape[1])]
+    weights: list[Array] = [*start.factors, decoder, generator.normal(0, 0.01, decoder.shape[1:])]
     spaces: Sequence[Manifold] = [*[Oblique()] * len(start.factors), Euclidean(), Euclidean()]
     slope_energy, move_energy = ([np.zeros_like(part) for part in weights] for _ in range(2))
     done, size = 0, options.batch or 1

@@ -33,11 +33,11 @@ class TrainingSet:
     def of(cls, patches: Any, taps: Sequence[int], generator: np.random.Generator) -> Self:
         """From an array of patches, or an iterable of such arrays, which is read only as needed."""
         if isinstance(patches, np.ndarray):
-            rows = generator.permutation(_rows(patches, taps))
+            rows = generator.permutation(as_rows(patches, taps))
             _require_enough(len(rows), taps, "There are")
             held = min(round(VALIDATION_SHARE * len(rows)), MOST_VALIDATION)
             return cls(rows[:held], pool=rows[held:])
-        stream = (_rows(batch, taps) for batch in patches)
+        stream = (as_rows(batch, taps) for batch in patches)
         batches = [np.zeros((0, math.prod(taps)), np.float32)]
         while (
             sum(map(len, batches)) < MOST_VALIDATION and (batch := next(stream, None)) is not None
@@ -105,7 +105,7 @@ class _Source:
         image = image / (np.abs(image).max() or 1)
         self._flat, self._size = FLAT * float(image.std()), math.prod(patch)
         axes = tuple(range(-len(patch), 0))
-        self._windows = np.lib.stride_tricks.sliding_window_view(image, patch, axes)  # type: ignore[call-overload]
+        self._windows = np.lib.stride_tricks.sliding_window_view(image, patch, axes)
         self._corners = self._windows.shape[: image.ndim]
         self._places, self.room = None, math.prod(self._corners)
         if region is not None:
@@ -129,7 +129,8 @@ class _Source:
         return np.concatenate(found)[:count]
 
 
-def _rows(patches: ArrayLike, taps: Sequence[int]) -> Patches:
+def as_rows(patches: ArrayLike, taps: Sequence[int]) -> Patches:
+    """Checked patches, one a row."""
     array = single_precision(patches, "The array of patches")
     if np.iscomplexobj(array) or array.shape[1:] != tuple(taps):
         raise InputError(

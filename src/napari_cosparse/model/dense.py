@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from scipy import fft
 
 from napari_cosparse.kernels.dense import Measure, measure_patches, padded
 from napari_cosparse.kernels.products import ROWS, Floats, Indices
@@ -56,7 +58,7 @@ def centred_sparsity(
     bands = [
         corners[..., band, :].ravel() for band in split(rows, min(2 * THREADS, rows // box[-2]))
     ]
-    offsets = places[(0, *map(slice, box))].ravel()
+    offsets = places[0][tuple(map(slice, box))].ravel()
 
     matrix, sums = kronecker(factors), np.zeros_like(parts)
     total, slopes = _measure(
@@ -84,9 +86,8 @@ def centred_gain(kernels: Array) -> float:
     axes = tuple(range(1, kernels.ndim))
     sizes = [min(4 * size - 3, 32) if size < 32 else size for size in kernels.shape[1:]]
     centred = kernels - kernels.mean(axes, keepdims=True)
-    return float(
-        sum(np.abs(np.fft.rfftn(each, sizes, range(len(axes)))) ** 2 for each in centred).max()
-    )
+    energy: Any = sum(np.abs(fft.rfftn(each, sizes)) ** 2 for each in centred)
+    return float(energy.max())
 
 
 def _scales(measure: Measure, count: int) -> tuple[float, float]:

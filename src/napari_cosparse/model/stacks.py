@@ -98,7 +98,7 @@ class StackOperator:
 
     @cached_property
     def _shares(self) -> Floats:
-        return 1 / self._coverage(np.ones(len(self.placement.corners), np.float32))
+        return np.reciprocal(self._coverage(np.ones(len(self.placement.corners), np.float32)))
 
     @cached_property
     def _filters(self) -> Filters:

@@ -83,8 +83,15 @@ def stack_terms(
     return [replace(term, by_parts=by_parts, learns=options.adapt)]
 
 
+def require_operator(operator: object) -> None:
+    """Refuse anything else that was passed as filters."""
+    if not isinstance(operator, Operator):
+        raise InputError(f"The operator must be filters, not a {type(operator).__name__}.")
+
+
 def placed(operator: Operator, axes: str, plane: str = "yx") -> Operator:
     """An operator for an image with these axes. One of fewer axes goes slice by slice."""
+    require_operator(operator)
     count, spatial = len(operator.taps), [axis for axis in "tzyx" if axis in axes]
     if count == len(axes):
         return operator

@@ -96,7 +96,7 @@ class GroupTerm(StackTerm):
     def name(self) -> str:
         """What it is, for users."""
         taps = self.patch[self.patch[0] == 1 :]
-        return f"groups of {self.members} similar {' x '.join(map(str, taps))} patches"
+        return f"{'cosines on ' * bool(self.operator)}groups of {self.members} similar {' x '.join(map(str, taps))} patches"
 
     def exhibit(self, place: Sequence[float]) -> Exhibit:
         """The filters for the kind of edge at that place."""

@@ -1,8 +1,7 @@
 """Removing Gaussian noise of deviation 1 by filtering groups of similar patches together.
 
-Each pass groups patches anew and is guided by the one before, as in BM3D (Dabov et al., IEEE Trans
-Image Process 16:2080). A Wiener filter is one reweighted step on the logarithmic measure, with the
-weights taken from the guide.
+Each pass groups patches anew and is guided by the one before, as in BM3D. A Wiener filter is one
+reweighted step on the logarithmic measure, with the weights taken from the guide.
 """
 
 import math
@@ -42,6 +41,11 @@ USUAL = {
     2: Search((2, 6, 5), (1, 4, 4), (5, 16, 16), 16),
     4: Search((4, 4, 4), (3, 3, 3), (7, 16, 16), 16),
 }
+FAST = {
+    1: Search((1, 8, 8), (1, 4, 4), (1, 16, 16), 16),
+    2: Search((2, 6, 5), (2, 4, 4), (3, 16, 16), 8),
+    4: Search((4, 4, 4), (4, 4, 4), (3, 16, 16), 8),
+}
 LOW_RANK = {
     1: Search((1, 6, 6), (1, 4, 4), (3, 32, 32), 64),
     2: Search((2, 4, 4), (2, 4, 4), (5, 16, 16), 48),
@@ -53,12 +57,7 @@ def passes(
     noisy: Array, depth: int, effort: str, *, learns: bool, pilot: Array | None = None
 ) -> Iterator[tuple[Array, PriorTerm]]:
     """Each pass's image and filters. A pilot takes the first pass's place."""
-    search = USUAL[depth]
-    if effort == "fast":
-        strides = tuple(min(size, 4) for size in search.patch)
-        search = search._replace(
-            strides=strides, window=(min(3, search.window[0]), 16, 16), members=8 + 8 * (depth == 1)
-        )  # type: ignore[arg-type]
+    search = (FAST if effort == "fast" else USUAL)[depth]
     sizes = noisy.shape[-2:]
     margins = np.maximum(np.add(LEAST_WINDOW, 7) - sizes, 0)
 
@@ -114,7 +113,7 @@ def pass_count(effort: str, *, learns: bool) -> int:
 def _low_rank(parts: Floats, placement: Placement) -> Floats:
     """Let each group learn both of its factors, and shrink its singular values.
 
-    The shrinkage is Gavish and Donoho's (IEEE Trans Inf Theory 63:2137).
+    The shrinkage is Gavish and Donoho's, for the least squared error.
     """
     taps, corners = placement.offsets(placement.patch), placement.with_parts(len(parts))
     ratio = len(taps) / corners.shape[1]

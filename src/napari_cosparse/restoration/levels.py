@@ -32,7 +32,8 @@ def gaussian_level(image: Array, wanted: Array | None = None) -> float:
 def variance_line(image: Array) -> tuple[float, float]:
     """The slope and intercept of the noise's variance over the brightness."""
     patches = _patches(image, None)
-    patches = patches[np.ptp(patches, axis=1) > 0]  # zeros among photon counts are not clipped
+    # Single zeros among photon counts are not clipping, but whole patches of them are padding.
+    patches = patches[(patches.max(axis=1) > patches.min()) & (patches.min(axis=1) < patches.max())]
     if len(patches) < 10 * BINS:
         return 0.0, 0.0
     means, variances = _variances(patches, 0.6)
@@ -73,7 +74,7 @@ def _variances(patches: Array, share: float) -> Array:
 def _patches(image: Array, wanted: Array | None) -> Array:
     """Square patches as rows; smaller ones from a small image."""
     side = min(SIDE, *image.shape[-2:], max(round(image.size**0.25 / 1.5), 2))
-    windows = np.lib.stride_tricks.sliding_window_view(image, (side, side), (-2, -1))  # type: ignore[call-overload]
+    windows = np.lib.stride_tricks.sliding_window_view(image, (side, side), (-2, -1))
     places = math.prod(windows.shape[:-2])
     chosen = np.random.default_rng(0).choice(places, min(places, MOST_PATCHES), replace=False)
     at = np.unravel_index(np.sort(chosen), windows.shape[:-2])

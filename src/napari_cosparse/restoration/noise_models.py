@@ -31,7 +31,9 @@ def gaussian(image: Array, level: float | None) -> Stabilised:
         level = math.hypot(*map(gaussian_level, parts))
     mean = image.mean(dtype=np.result_type(image, float)).item()
     unit = max(level / math.sqrt(len(parts)), RESOLUTION * _range(image))
-    return Stabilised((image - mean) / unit, lambda clean: clean * unit + mean, level)
+    return Stabilised(
+        (image - mean) / unit, lambda clean: clean.astype(image.dtype) * unit + mean, level
+    )
 
 
 def speckle(image: Array, level: float | None) -> Stabilised:
@@ -49,7 +51,7 @@ def speckle(image: Array, level: float | None) -> Stabilised:
     looks = max(level, RESOLUTION) ** -2
     inner = gaussian(logarithm, math.sqrt(special.polygamma(1, looks)))
     bias = float(special.digamma(looks)) - math.log(looks)
-    is_black = ~ndimage.maximum_filter(is_lit, 2, axes=(-2, -1))  # no factor makes light of it
+    is_black = ndimage.grey_opening(~is_lit, (1, 1, 2, 2))  # single zeros may be rounded noise
     return Stabilised(
         inner.image,
         lambda clean: np.where(is_black, 0, np.exp(inner.restored(clean) - bias)),
@@ -64,12 +66,10 @@ def rician(image: Array, level: float | None) -> Stabilised:
         # It is Gaussian only where the image is bright; the rest counts if there is little else.
         local = ndimage.uniform_filter(image, 7, axes=(-2, -1))
         level = gaussian_level(image)
-        for _ in range(2):
+        for _ in range(2 if level else 0):
             is_bright = local > 3 * level
-            if is_bright.mean() > 0.05:
-                level = gaussian_level(image, is_bright)
-            elif level:
-                level *= gaussian_level(_debiased(image / level))
+            even = np.sqrt(np.maximum((image / level) ** 2 - 0.5, 0))
+            level *= gaussian_level(even, is_bright if is_bright.mean() > 0.05 else None) or 1
     unit = max(level, RESOLUTION * _range(image))
     means, signals = _rician_means()
 
@@ -92,7 +92,7 @@ def poisson(image: Array, level: float | None) -> Stabilised:
     counts = (image - np.float64(mean)) / gain + photons
 
     def restored(clean: Array) -> Array:
-        """Mäkitalo and Foi's unbiased inverse of Anscombe's root (IEEE Trans Image Process 20:2697)."""
+        """Mäkitalo and Foi's closed-form unbiased inverse of Anscombe's root."""
         root = np.maximum(clean + np.float64(middle), math.sqrt(1.5))
         small = math.sqrt(1.5) * (1 / (4 * root) + 5 / (8 * root**3)) - 11 / (8 * root**2)
         return (root**2 / 4 - 1 / 8 + small - photons) * gain + mean

@@ -14,7 +14,7 @@ class PixelTerm(DataTerm):
 
     def __init__(self, pixels: Array, known: Array) -> None:
         self._pixels, self._known = pixels, known
-        self.start = np.ascontiguousarray(filled(pixels, known.astype(np.float32)))
+        self.start = filled(pixels, known)
         self.sample_count = int(np.count_nonzero(known))
         self.known_share = self.sample_count / known.size
 
@@ -30,25 +30,28 @@ class PixelTerm(DataTerm):
         return Pull(slack and slack * inner_product(moves, moves), image + moves)
 
 
-def filled(sums: Array, weights: Array) -> Array:
-    """Weighted pixels with their gaps filled smoothly, from ever coarser copies of the planes."""
-    if weights.all():
-        return sums / weights
-    if sums.shape[-2:] == (1, 1):  # what is still missing is a whole plane
-        planes = np.arange(sums.shape[1])
-        rows = [
-            np.interp(planes, planes[known > 0], row[known > 0] / known[known > 0])
-            if known.any()
-            else row
-            for row, known in zip(sums[..., 0, 0], weights[..., 0, 0], strict=True)
-        ]
-        return np.array(rows, sums.dtype).reshape(sums.shape)
+def filled(pixels: Array, known: Array) -> Array:
+    """A first guess: each plane's gaps closed smoothly, and empty planes from their neighbours."""
+    image = np.ascontiguousarray(_smoothly(pixels, known.astype(np.float32)))
+    for planes, has_data in zip(image, np.count_nonzero(known, axis=(2, 3)) > 0, strict=True):
+        sources = np.flatnonzero(has_data)
+        for index in np.flatnonzero(~has_data):
+            before, share = divmod(np.interp(index, sources, np.arange(len(sources))), 1)
+            pair = planes[sources[int(before) : int(before) + 2]]
+            planes[index] = (1 - share) * pair[0] + share * pair[-1]
+    return image
+
+
+def _smoothly(sums: Array, weights: Array) -> Array:
+    """Weighted pixels, with their gaps filled from ever coarser copies."""
+    if weights.all() or sums.shape[-2:] == (1, 1):
+        return sums / np.maximum(weights, 1e-30)
 
     def blurred(array: Array) -> Array:
         return ndimage.gaussian_filter(array, 0.8, truncate=2.5, axes=(-2, -1))
 
     near_sums, near_weights = blurred(sums), blurred(weights)
-    coarse = filled(near_sums[..., ::2, ::2], near_weights[..., ::2, ::2])
+    coarse = _smoothly(near_sums[..., ::2, ::2], near_weights[..., ::2, ::2])
     coarse = blurred(coarse.repeat(2, -2).repeat(2, -1)[..., : sums.shape[-2], : sums.shape[-1]])
     smooth = (near_sums + 0.01 * coarse) / (near_weights + 0.01)
     return np.where(weights >= 1, sums, smooth)

@@ -38,6 +38,7 @@ class Plan(NamedTuple):
     finish: Callable[[Array], Array]
     found: Mapping[str, Any] = {}
     notes: tuple[str, ...] = ()
+    figure: str = ""
 
 
 def denoising(
@@ -57,8 +58,9 @@ def denoising(
         return np.concatenate([each.restored(piece) for each, piece in pairs])
 
     if options.method != "thesis":
-        solver = solvers.l1_denoising if options.method == "l1" else solvers.denoising
-        return Plan(solver(unit, options, operator), finish, *report)
+        method = solvers.l1_denoising if options.method == "l1" else solvers.denoising
+        figure = "" if options.method == "l1" else "Energy removed, over the noise's"
+        return Plan(method(unit, options, operator), finish, *report, figure)
     if options.noise == "speckle":
         peak = float(noisy.max()) or 1
         lit = _single(np.maximum(noisy / peak, 1e-4))
@@ -119,7 +121,7 @@ def inverting(
         if options.noise == "gaussian":
             weight = published.data_weight * data.known_share * NOISE**2 / max(noise, 1e-6)
             published = published._replace(data_weight=weight)
-        elif options.noise == "speckle":
+        else:  # the usual start holds the outliers, and may be negative
             data.start = np.full_like(data.start, np.abs(data.start).mean())
         solver = blind_descent(data, published, options, operator)
     else:

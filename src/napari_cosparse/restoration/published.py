@@ -1,5 +1,6 @@
 """Blind restoration with the objective and settings of thesis section 6.3.2."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -59,11 +60,12 @@ def blind_descent(
     coherence = published.coherence_weight * (
         FULL_COHERENCE if isinstance(operator, FullOperator) else 1
     )
+    size = math.prod(operator.filters) / 100  # the weights are for that many filters
     return joint_descent(
         data,
-        AnalysisTerm(operator, published.rank_weight, coherence, centres=True),
+        AnalysisTerm(operator, published.rank_weight * size, coherence, centres=True),
         slope=options.sparsity_slope or published.slope,
-        data_weight=options.data_weight or published.data_weight,
+        data_weight=options.data_weight or published.data_weight * size,
         iterations=options.iterations or ITERATIONS[options.effort],
         adapt=options.adapt,
     )

@@ -13,7 +13,7 @@ from napari_cosparse.model.operator import Operator, SeparableOperator
 from napari_cosparse.options import ReconstructOptions, RestoreOptions
 from napari_cosparse.recovery.continuation import continuation
 from napari_cosparse.recovery.data_term import Array, DataTerm
-from napari_cosparse.recovery.default_prior import stack_terms, wide_terms
+from napari_cosparse.recovery.default_prior import require_operator, stack_terms, wide_terms
 from napari_cosparse.recovery.patch_shapes import Shapes
 from napari_cosparse.recovery.prior import AnalysisTerm, PriorTerm
 from napari_cosparse.recovery.schedule import Schedule
@@ -30,6 +30,8 @@ L1_STEPS = {"fast": 30, "normal": 80, "best": 300}
 
 def checked(operator: Operator | None, image: Array) -> Operator | None:
     """An operator that fits the image; one of two axes goes plane by plane."""
+    if operator is not None:
+        require_operator(operator)
     most = 2 + (image.shape[1] > 1)
     if operator and not 2 <= len(operator.taps) <= most + (operator.taps[0] == 1):
         raise InputError(f"The operator has {len(operator.taps)} axes, but the image has {most}.")
@@ -67,18 +69,14 @@ def completion(
 ) -> Solver:
     """The default for missing pixels and linear measurements: the reconstruction's own solver."""
     depth, sizes = patch_depth(data.start), data.start.shape
-    taps = [[3, 4, 4]] if depth > 1 else [[5, 5]] if options.effort == "fast" else TAPS
-    shapes = Shapes(taps, (-2, -1), -3, None, (min(depth, 2), GROUP, GROUP))
+    taps = [[3, 4, 4]] if depth > 1 else [[5, 5]] if options.effort == "fast" else [[9, 9]]
+    shapes = Shapes(taps, (-2, -1), -3, None, (2, 4, 4) if depth > 1 else (1, 8, 8))
     settings = _as_reconstruction(options)
     operators = [operator] if operator else [SeparableOperator.dct(each) for each in taps]
     prior: list[PriorTerm] = [*wide_terms(operators, settings, by_parts=False)]
     if options.stacks:
         prior += stack_terms(sizes, shapes, settings, schedule.first, by_parts=False)
     return continuation(data, prior, schedule, seed=options.seed)
-
-
-GROUP = 8
-TAPS = [[9, 9]]
 
 
 def l1_denoising(noisy: Array, options: RestoreOptions, operator: Operator | None) -> Solver:
@@ -117,4 +115,4 @@ def _as_reconstruction(options: RestoreOptions) -> ReconstructOptions:
 
 def _removed(image: Array, noisy: Array) -> float:
     gaps = image - noisy
-    return inner_product(gaps, gaps) / noisy.size
+    return inner_product(gaps, gaps) / (noisy.nbytes / 4)

@@ -1,0 +1,69 @@
+"""What the docks that run a job share."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from napari_cosparse.calls import Call, Input
+from napari_cosparse.gui.controls import button
+from napari_cosparse.gui.copying import CopyButton
+from napari_cosparse.gui.dock import Dock
+from napari_cosparse.gui.job import Job
+from napari_cosparse.gui.layers import operator_of, origin_of
+from napari_cosparse.gui.monitor import Monitor
+from napari_cosparse.gui.tasks import Task, sentence
+from napari_cosparse.gui.warming import warm_up
+
+
+class JobDock(Dock):
+    """Run, Pause, Stop and Copy, above the job's progress."""
+
+    def __init__(self, viewer: Any, tip: str, kind: str) -> None:
+        super().__init__(viewer)
+        self.task, self.monitor = Task(self), Monitor(self)
+        self.starters: list[Any] = []
+        self.run = self.starter("Run", tip, lambda: self.job_for(self.call()))
+        self.copy = CopyButton(self.call, self.monitor.status)
+        self.monitor.buttons.insertWidget(0, self.run.native)
+        self.monitor.buttons.addWidget(self.copy)
+        self.monitor.changed.connect(self._enable)
+        Task(self).start(warm_up(kind, self.monitor.status))
+
+    def call(self) -> Call:
+        """The job as the controls describe it."""
+        raise NotImplementedError
+
+    def job_for(self, call: Call) -> Job:
+        """Start it."""
+        raise NotImplementedError
+
+    def starter(self, text: str, tip: str, start: Callable[[], Job]) -> Any:
+        """A button that starts a job, and is off while one runs."""
+        self.starters.append(button(text, tip, partial(self._start, start)))
+        return self.starters[-1]
+
+    def filter_list(self) -> Any:
+        """A choice among the layers that hold filters."""
+        tip = "Start from learned filters: a layer of Learn filters, or a dropped .filters file."
+        return self.layer_list("Filters", tip, operator_of, first="automatic")
+
+    def _start(self, start: Callable[[], Job]) -> None:
+        try:
+            self.monitor.follow(start())
+        except Exception as error:
+            self.monitor.status.setText(sentence(error))
+
+    def _enable(self) -> None:
+        for each in self.starters:
+            each.enabled = not self.monitor.is_busy
+
+
+def input_of(layer: Any, thing: Any) -> Input:
+    """What a layer holds, with the file that the layer came from."""
+    origin = origin_of(layer)
+    return Input(thing, origin.file if origin else None)
+
+
+def chosen_filters(choice: Any) -> dict[str, Input]:
+    """The ``operator`` input, if the list from :meth:`JobDock.filter_list` names one."""
+    return {"operator": input_of(choice.value, operator_of(choice.value))} if choice.value else {}

@@ -1,0 +1,37 @@
+"""A list of layers to tick."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from qtpy.QtCore import Qt
+from qtpy.QtWidgets import QListWidget, QListWidgetItem
+
+CHECKED, UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+
+
+class TickList(QListWidget):
+    """Layers keep their ticks while others come and go."""
+
+    def __init__(self, tip: str) -> None:
+        super().__init__()
+        self._listed: list[Any] = []
+        self.setToolTip(tip)
+        self.setFixedHeight(72)
+
+    @property
+    def ticked(self) -> list[Any]:
+        """The ticked layers."""
+        return [
+            each for at, each in enumerate(self._listed) if self.item(at).checkState() == CHECKED
+        ]
+
+    def offer(self, layers: Iterable[Any], starts_ticked: Callable[[Any], bool]) -> None:
+        """List these layers."""
+        known, ticked = self._listed, self.ticked
+        self._listed = list(layers)
+        self.clear()
+        for layer in self._listed:
+            item = QListWidgetItem(layer.name)
+            is_ticked = layer in ticked if layer in known else starts_ticked(layer)
+            item.setCheckState(CHECKED if is_ticked else UNCHECKED)
+            self.addItem(item)
