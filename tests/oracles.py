@@ -60,3 +60,14 @@ def noise(shape, seed=0, *, is_complex=False):
     if is_complex:
         return (values + 1j * generator.normal(size=shape)).astype(np.complex64)
     return values.astype(np.float32)
+
+
+def rank_penalty(factor):
+    values = np.linalg.svd(factor, compute_uv=False)
+    size = len(values)
+    return -np.log(values**2 / max(factor.shape)).sum() / (size * np.log(size)) if size > 1 else 1
+
+
+def coherence_penalty(factor):
+    cosines = (factor @ factor.T)[np.triu_indices(len(factor), 1)]
+    return -np.log(1 - cosines**2).sum() if factor.shape[1] > 1 else 0

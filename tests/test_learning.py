@@ -3,13 +3,12 @@ import json
 import numpy as np
 import oracles
 import pytest
-from oracles import psnr
+from oracles import coherence_penalty, psnr, rank_penalty
 
 import napari_cosparse as cs
 from napari_cosparse import judging
 from napari_cosparse.kernels import stochastic
 from napari_cosparse.kernels.dense import Measure
-from napari_cosparse.kernels.factors import coherence_penalty, rank_penalty
 from napari_cosparse.learning.autoencoder import ACTIVATIONS, autoencoder_loss
 from napari_cosparse.learning.relaxed import relaxed_penalties
 from napari_cosparse.model.dense import centred_sparsity
@@ -45,16 +44,15 @@ def test_the_stochastic_cost_is_4_11_or_4_12(shapes, on_product, is_l1):
         responses = patches @ kronecker(factors).T
         sparsity = np.abs(responses).sum() if is_l1 else oracles.measure(factors, patches, 30)
         each = [kronecker(factors)] if on_product else factors
-        return sparsity / 70 + sum(3 * rank_penalty(f)[0] + coherence_penalty(f)[0] for f in each)
+        return sparsity / 70 + sum(3 * rank_penalty(f) + coherence_penalty(f) for f in each)
 
     objective = stochastic.Objective(
         len(factors), Measure(1e9 if is_l1 else 30.0, is_l1), 3.0, 1.0, on_product
     )
     three = (*factors, np.ones((1, 1)), np.ones((1, 1)))[:3]
-    size = patches.shape[1]
-    value, gradients = stochastic._cost(
-        three, patches.ravel(), size * np.arange(70), np.arange(size), objective, True
-    )
+    stages = stochastic.workspace(three, 70)
+    stochastic.lay_out(patches, stages[0])
+    value, gradients = stochastic.batch_cost(three, stages, 70, objective, True)
     slope, ways = directional(expected, factors)
     assert value == pytest.approx(expected(factors), rel=1e-5)
     assert along(gradients, ways) == pytest.approx(slope, rel=1e-3)

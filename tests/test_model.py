@@ -3,12 +3,13 @@ import oracles
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from oracles import coherence_penalty, rank_penalty
 from scipy import fft
 
 import napari_cosparse as cs
-from napari_cosparse.kernels.factors import coherence_penalty, rank_penalty
 from napari_cosparse.learning.descent import Problem, conjugate_gradients, quasi_newton
 from napari_cosparse.model.manifolds import Euclidean, Oblique
+from napari_cosparse.model.penalties import add_penalties
 
 
 def random_factor(filters, taps, seed=0):
@@ -52,20 +53,21 @@ def test_geodesics_stay_on_the_manifold_and_transport_is_an_isometry(seed, step)
 
 
 @pytest.mark.parametrize("shape", [(7, 5), (4, 4), (3, 5), (1, 1), (2, 1), (1, 3)])
-@pytest.mark.parametrize("penalty", [rank_penalty, coherence_penalty])
-def test_penalty_gradients_match_finite_differences(penalty, shape):
+def test_penalties_and_their_gradients(shape):
     factor, way = random_factor(*shape), oracles.noise(shape, 1).astype(float)
-    expected = oracles.derivative(lambda step: penalty(factor + step * way)[0])
-    assert np.vdot(penalty(factor)[1], way) == pytest.approx(expected, rel=1e-5, abs=1e-9)
+
+    def expected(step):
+        return 3 * rank_penalty(factor + step * way) + 2 * coherence_penalty(factor + step * way)
+
+    value, (gradient,) = add_penalties(0, [0 * factor], [factor], 3, 2)
+    assert value == pytest.approx(expected(0))
+    assert np.vdot(gradient, way) == pytest.approx(oracles.derivative(expected), rel=1e-5, abs=1e-9)
 
 
-def test_penalties_have_their_known_values():
-    pair = np.array([[1, 0], [0.6, 0.8]])
-    assert rank_penalty(np.eye(4))[0] == pytest.approx(1)
-    assert rank_penalty(pair)[0] == pytest.approx(-np.log(0.16) / (2 * np.log(2)))
-    assert coherence_penalty(pair)[0] == pytest.approx(-np.log(0.64))
+@pytest.mark.parametrize("weights", [(1, 0), (0, 1)])
+def test_twin_filters_cost_infinitely_much(weights):
     twins = np.array([[1.0, 0], [1, 0]])
-    assert rank_penalty(twins)[0] == coherence_penalty(twins)[0] == np.inf
+    assert add_penalties(0, [0 * twins], [twins], *weights)[0] == np.inf
 
 
 @pytest.mark.parametrize("method", ["conjugate gradients", "quasi-Newton"])

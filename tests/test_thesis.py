@@ -1,11 +1,10 @@
 import numpy as np
 import oracles
 import pytest
-from oracles import psnr
+from oracles import coherence_penalty, psnr, rank_penalty
 
 import napari_cosparse as cs
 from napari_cosparse.acquisition.encoding import GridEncoding
-from napari_cosparse.kernels.factors import coherence_penalty, rank_penalty
 from napari_cosparse.recovery.coil_term import CoilTerm
 from napari_cosparse.recovery.prior import AnalysisTerm
 from napari_cosparse.recovery.real_term import RealTerm
@@ -29,7 +28,7 @@ def test_the_cost_and_its_gradient_are_those_of_equation_6_7(real):
         value = (
             oracles.sparsity(factors, 2 * image, 20) + 100 * np.sum(abs(residual) ** 2) / mask.sum()
         )
-        return value + sum(35 * rank_penalty(f)[0] + coherence_penalty(f)[0] / 2 for f in factors)
+        return value + sum(35 * rank_penalty(f) + coherence_penalty(f) / 2 for f in factors)
 
     point = [oracles.noise(data.start.shape, 2, is_complex=not real) / 4, *operator.factors]
     problem = joint_problem(data, AnalysisTerm(operator, 35, 0.5), 20, 100, 2, adapt=True)

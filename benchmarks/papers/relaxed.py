@@ -12,7 +12,7 @@ from napari_cosparse import judging
 from napari_cosparse.learning.relaxed import subgradient_steps
 
 SHAPE, SAMPLES, COSPARSITY, STEPS = (24, 16), 576, 10, 100_000
-DISTURBANCE = 0.5  # the start is each true row plus a random one this many times as long
+DISTURBANCE = 0.8  # the start is each true row plus a random one this many times as long
 RUNS = [(0, 1e5, 0), (0, 0, 1e5), (0, 1e3, 1e5), (0.2, 100, 1e5), (0.2, 500, 1e5), (0.2, 1e3, 1e5)]
 
 

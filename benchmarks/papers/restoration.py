@@ -80,5 +80,6 @@ def main(images: Images) -> None:
         runs.append((psnr(result.image, clean), result.history[-1].iteration))
     scores, steps = np.transpose(runs)
     print(
-        f"\n20 starts: {scores.mean():.2f} dB, deviation {scores.std(ddof=1):.2f}; {steps.min():.0f} to {steps.max():.0f} steps"
+        f"\n20 starts: {scores.mean():.2f} dB, deviation {scores.std(ddof=1):.2f}; "
+        f"{steps.min():.0f} to {steps.max():.0f} steps"
     )

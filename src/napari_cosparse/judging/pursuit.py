@@ -9,8 +9,8 @@ from scipy import linalg, optimize
 from napari_cosparse.model.operator import Operator
 
 Array = NDArray[Any]
-WEIGHTS = -20.0, 20.0  # the logarithms between which the filters' weight is sought
-VANISHED = 1e-6  # of the signal's length
+WEIGHTS = -14.0, 14.0  # the logarithms between which the filters' weight is sought
+VANISHED = 1e-4  # of the signal's length
 
 
 def greedy_pursuit(
@@ -37,7 +37,7 @@ def greedy_pursuit(
 def _least_responding(filters: Array, system: Array, measured: Array, tolerance: float) -> Array:
     """Minimise ``|filters @ s|`` within the tolerance, in a basis that suits both matrices."""
     misfit, response = system.T @ system, filters.T @ filters
-    shares, basis = linalg.eigh(response, misfit + response + 1e-10 * np.eye(len(misfit)))
+    shares, basis = linalg.eigh(response, misfit + response + 1e-13 * np.eye(len(misfit)))
     shares = np.where(shares < 1e-10, 0, np.minimum(shares, 1))
     seen = measured @ system @ basis
 

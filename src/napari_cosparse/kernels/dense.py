@@ -75,7 +75,7 @@ def measure_patches(
         for part in range(parts):
             responses[(part * CHUNK + count) * width : (part + 1) * CHUNK * width] = 0
         if measure.is_l1:
-            total += _rounded_l1(responses, slope)
+            total += rounded_l1(responses, slope)
         else:
             shrink(responses, half, slope, products)
 
@@ -94,7 +94,8 @@ def measure_patches(
 
 
 @kernel
-def _rounded_l1(responses: Floats, slope: np.float32) -> float:
+def rounded_l1(responses: Floats, slope: np.float32) -> float:
+    """Sum the measure, and leave its derivatives in the responses' place."""
     total, rounding = np.float32(0), np.float32(0.5) / slope
     for index in range(len(responses)):
         response = responses[index]

@@ -9,7 +9,20 @@ Matrix = NDArray[np.float64]
 
 
 @kernel
-def rank_penalty(factor: Matrix) -> tuple[float, Matrix]:
+def add_penalties(
+    factor: Matrix, rank_weight: float, coherence_weight: float, gradient: Matrix, wanted: bool
+) -> float:
+    """The penalties, weighted by kappa and gamma of (4.11). If wanted, add their gradient."""
+    total = 0.0
+    if rank_weight:
+        total += _rank_penalty(factor, rank_weight, gradient, wanted)
+    if coherence_weight and factor.shape[1] > 1:
+        total += _coherence_penalty(factor, coherence_weight, gradient, wanted)
+    return total
+
+
+@kernel
+def _rank_penalty(factor: Matrix, weight: float, gradient: Matrix, wanted: bool) -> float:
     """``-log det(factor.T @ factor / filters) / (taps * log(taps))``, thesis (4.3).
 
     It is least, 1, for a tight frame. With fewer filters than taps the transpose is measured,
@@ -19,58 +32,53 @@ def rank_penalty(factor: Matrix) -> tuple[float, Matrix]:
     inverse = factor @ factor.T if is_wide else factor.T @ factor
     size, value = len(inverse), 0.0
     if size == 1:
-        return 1.0, np.zeros_like(factor)
-    for pivot in range(size):  # Gauss-Jordan in place; the pivots multiply to the determinant
-        energy = inverse[pivot, pivot]
+        return weight
+    # Gauss-Jordan in place. The pivots multiply to the determinant, which needs only the triangle.
+    for pivot in range(size):
+        energy, first = inverse[pivot, pivot], 0 if wanted else pivot + 1
         if energy <= 1e-12:
-            return np.inf, np.zeros_like(factor)
+            return np.inf
         value += np.log(energy / max(factor.shape))
-        inverse[pivot, pivot] = 1
-        for column in range(size):
-            inverse[pivot, column] /= energy
-        for row in range(size):
+        inverse[pivot, pivot], reciprocal = 1, 1 / energy
+        for column in range(np.uintp(first), np.uintp(size)):
+            inverse[pivot, column] *= reciprocal
+        for row in range(first, size):
             if row != pivot:
                 share, inverse[row, pivot] = inverse[row, pivot], 0
-                for column in range(size):
+                for column in range(np.uintp(first), np.uintp(size)):
                     inverse[row, column] -= share * inverse[pivot, column]
-    scale = -1 / (size * np.log(size))
-    return scale * value, 2 * scale * (inverse @ factor if is_wide else factor @ inverse)
+    scale = -weight / (size * np.log(size))
+    if wanted:
+        add_to(gradient, 2 * scale, inverse @ factor if is_wide else factor @ inverse)
+    return scale * value
 
 
 @kernel
-def coherence_penalty(factor: Matrix) -> tuple[float, Matrix]:
+def _coherence_penalty(factor: Matrix, weight: float, gradient: Matrix, wanted: bool) -> float:
     """``-sum(log(1 - cosine**2))`` over all pairs of filters, thesis (4.7)."""
-    if factor.shape[1] == 1:
-        return 0.0, np.zeros_like(factor)
-    slopes, value = factor @ factor.T, 0.0
+    slopes, value, product = factor @ factor.T, 0.0, 1.0
     for row in range(len(factor)):
-        slopes[row, row], product = 0, 1.0
+        slopes[row, row] = 0
         for column in range(row):
             squared_sine = 1 - slopes[row, column] ** 2
             if squared_sine <= 0:
-                return np.inf, np.zeros_like(factor)
-            slopes[row, column] = slopes[column, row] = 2 * slopes[row, column] / squared_sine
+                return np.inf
+            if wanted:
+                slopes[row, column] = slopes[column, row] = slopes[row, column] / squared_sine
             product *= squared_sine
             if product < 1e-200:
                 value, product = value - np.log(product), 1.0
-        value -= np.log(product)
-    return value, slopes @ factor
+    if wanted:
+        add_to(gradient, 2 * weight, slopes @ factor)
+    return weight * (value - np.log(product))
 
 
 @kernel
-def add_penalties(
-    factor: Matrix, rank_weight: float, coherence_weight: float, gradient: Matrix
-) -> float:
-    """Add the penalties' gradients, weighted by kappa and gamma of (4.11); give their value."""
-    total = 0.0
-    for index, weight in enumerate((rank_weight, coherence_weight)):
-        if weight:
-            value, slope = coherence_penalty(factor) if index else rank_penalty(factor)
-            total += weight * value
-            for row in range(len(factor)):
-                for column in range(factor.shape[1]):
-                    gradient[row, column] += weight * slope[row, column]
-    return total
+def add_to(total: Matrix, weight: float, part: Matrix) -> None:
+    """Add a weighted matrix, in place."""
+    for row in range(len(total)):
+        for column in range(total.shape[1]):
+            total[row, column] += weight * part[row, column]
 
 
 @kernel

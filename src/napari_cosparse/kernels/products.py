@@ -11,7 +11,7 @@ Indices = NDArray[np.intp]
 
 ROWS = 8  # of a product, held in registers at once
 ONE, ZERO = np.float32(1), np.float32(0)
-ONE_ROW, TWO_ROWS, ALL_ROWS = (0,), (0, 0), (0,) * ROWS
+ONE_ROW, TWO_ROWS, FOUR_ROWS, ALL_ROWS = ((0,) * count for count in (1, 2, 4, ROWS))
 
 
 @kernel
@@ -38,6 +38,50 @@ def multiply(
                 row = load(right, right_at + index * width + lane, 0, ONE_ROW)
                 total = add_scaled(total, left, starts, left_at + columns[index], row)
             store(result, result_at + top * width + lane, width, total)
+
+
+@kernel
+def combine_rows(
+    factor: NDArray[np.float64],
+    transposed: bool,
+    source: Floats,
+    target: Floats,
+    blocks: int,
+    length: int,
+) -> None:
+    """Multiply a factor with each of several matrices, whose rows are whole sets of registers."""
+    outputs, inputs = factor.shape[::-1] if transposed else factor.shape
+    for block in range(blocks):
+        for output in range(outputs):
+            for at in range(0, length, len(FOUR_ROWS) * LANES):
+                total = filled(ZERO, FOUR_ROWS)
+                for row in range(inputs):
+                    weight = factor[row, output] if transposed else factor[output, row]
+                    values = load(source, (block * inputs + row) * length + at, LANES, FOUR_ROWS)
+                    total = values * np.float32(weight) + total
+                store(target, (block * outputs + output) * length + at, LANES, total)
+
+
+@kernel
+def add_row_products(
+    first: Floats, second: Floats, blocks: int, length: int, scale: float, sums: NDArray[np.float64]
+) -> None:
+    """Add the products of each row of one with each of the other, over several such matrices."""
+    rows, columns = sums.shape
+    lanes = np.empty(len(FOUR_ROWS) * LANES, np.float32)
+    for row in range(rows):
+        for column in range(columns):
+            total = filled(ZERO, FOUR_ROWS)
+            for block in range(blocks):
+                for at in range(0, length, len(lanes)):
+                    left = load(first, (block * rows + row) * length + at, LANES, FOUR_ROWS)
+                    right = load(second, (block * columns + column) * length + at, LANES, FOUR_ROWS)
+                    total = left * right + total
+            store(lanes, 0, LANES, total)
+            product = ZERO
+            for lane in range(len(FOUR_ROWS) * LANES):
+                product += lanes[lane]
+            sums[row, column] += scale * product
 
 
 @kernel
@@ -79,7 +123,7 @@ def unit_product() -> Floats:
 @kernel
 def logarithm(product: Floats) -> float:
     """The sum of the logarithms of such a product's lanes."""
-    total = 0.0
+    mantissa, exponent = 1.0, 0.0
     for lane in range(LANES):
-        total += np.log(np.float64(product[0, lane])) + np.log(2) * product[1, lane]
-    return total
+        mantissa, exponent = mantissa * product[0, lane], exponent + product[1, lane]
+    return float(np.log(mantissa) + np.log(2) * exponent)

@@ -1,29 +1,40 @@
 """Geometric stochastic gradient descent, thesis Algorithms 4.1 and 4.2.
 
 There are always three factors, so that one compiled version serves all; the first ``in_use`` of
-them are in use.
+them count. A batch lies as (*taps, patches), and the factors act on it one after the other.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from napari_cosparse.kernels.dense import Measure, measure_patches, padded
+from napari_cosparse.kernels.blocks import LANES
+from napari_cosparse.kernels.dense import Measure, rounded_l1
 from napari_cosparse.kernels.factors import (
     Matrix,
     add_penalties,
+    add_to,
     great_circles,
     kronecker_pair,
     pair_gradients,
     tangent,
 )
-from napari_cosparse.kernels.products import ROWS, Floats, Indices
+from napari_cosparse.kernels.products import (
+    ROWS,
+    Floats,
+    add_row_products,
+    combine_rows,
+    logarithm,
+    shrink,
+    unit_product,
+)
 from napari_cosparse.kernels.runtime import kernel
 
 Three = tuple[Matrix, Matrix, Matrix]
 
 SUFFICIENT_DECREASE, BACKTRACKING, MAX_TRIALS = 1e-3, 0.9, 20  # thesis section 4.4.1
 WINDOW = 25
+PIECE = 4 * LANES  # patches come in multiples of this, filled up with zeros
 
 
 class Objective(NamedTuple):
@@ -51,10 +62,10 @@ def descend(
 
     ``recent`` holds the last costs of the ``done`` steps so far. If it is empty, steps are fixed.
     """
-    taps = np.arange(patches.shape[1])
+    stages = workspace(factors, batch)  # np.bool_ below: Numba would compile once for each literal
     for index in range(len(patches) // batch):
-        corners = np.arange(index * batch, (index + 1) * batch) * len(taps)
-        cost, slopes = _cost(factors, patches.ravel(), corners, taps, objective, True)
+        lay_out(patches[index * batch : (index + 1) * batch], stages[0])
+        cost, slopes = batch_cost(factors, stages, batch, objective, np.bool_(True))
         ways = (
             tangent(factors[0], slopes[0]),
             tangent(factors[1], slopes[1]),
@@ -68,10 +79,11 @@ def descend(
         average = recent[:known].sum() / known if known else cost
         steepness = 0.0
         for way in ways:
-            steepness += np.dot(way.ravel(), way.ravel())
+            for value in way.ravel():
+                steepness += value * value
         for trial in range(1, MAX_TRIALS + 1):
             moved = _walked(factors, ways, step)
-            cost = _cost(moved, patches.ravel(), corners, taps, objective, False)[0]
+            cost = batch_cost(moved, stages, batch, objective, np.bool_(False))[0]
             if cost <= average - SUFFICIENT_DECREASE * step * steepness or trial == MAX_TRIALS:
                 break
             step *= BACKTRACKING
@@ -82,48 +94,85 @@ def descend(
 
 
 @kernel
+def workspace(factors: Three, batch: int) -> Floats:
+    """Room for a batch before and after each factor, and for a gradient."""
+    size = len(factors[0]) * len(factors[1]) * len(factors[2]) * (batch + -batch % PIECE)
+    return np.zeros((5, size + -size % (ROWS * LANES)), np.float32)
+
+
+@kernel
+def lay_out(patches: Floats, values: Floats) -> None:
+    """Put the patches side by side."""
+    lanes = len(patches) + -len(patches) % PIECE
+    for patch in range(len(patches)):
+        for tap in range(patches.shape[1]):
+            values[np.uintp(tap * lanes + patch)] = patches[patch, tap]
+
+
+@kernel
+def batch_cost(
+    factors: Three, stages: Floats, batch: int, objective: Objective, wants_gradients: bool
+) -> tuple[float, Three]:
+    """The cost of the batch in the first stage, and if wanted its Euclidean gradients."""
+    count, measure = objective.in_use, objective.measure
+    blocks = 1  # how many filters the earlier factors have made
+    length = (
+        (batch + -batch % PIECE) * factors[0].shape[1] * factors[1].shape[1] * factors[2].shape[1]
+    )
+    for index in range(count):
+        length //= factors[index].shape[1]
+        combine_rows(factors[index], False, stages[index], stages[index + 1], blocks, length)
+        blocks *= len(factors[index])
+
+    slope, scale = np.float32(measure.slope), 1 / batch
+    if measure.is_l1:
+        cost = scale * rounded_l1(stages[count], slope)
+    else:
+        products, scale = unit_product(), scale / np.log1p(measure.slope)
+        shrink(stages[count], 0, slope, products)
+        cost, scale = scale * logarithm(products), 2 * measure.slope * scale
+
+    gradients = factors
+    if wants_gradients:
+        gradients = np.zeros_like(factors[0]), np.zeros_like(factors[1]), np.zeros_like(factors[2])
+        slopes = stages[count]
+        for index in range(count - 1, -1, -1):
+            blocks //= len(factors[index])
+            add_row_products(slopes, stages[index], blocks, length, scale, gradients[index])
+            if index:
+                earlier = stages[4] if index == count - 1 else stages[count]
+                combine_rows(factors[index], True, slopes, earlier, blocks, length)
+                slopes, length = earlier, length * factors[index].shape[1]
+    return cost + _penalties(factors, objective, gradients, wants_gradients), gradients
+
+
+@kernel
+def _penalties(
+    factors: Three, objective: Objective, gradients: Three, wants_gradients: bool
+) -> float:
+    weights = objective.rank_weight, objective.coherence_weight
+    if not objective.on_product or objective.in_use == 1:
+        total = 0.0
+        for index in range(objective.in_use):
+            total += add_penalties(factors[index], *weights, gradients[index], wants_gradients)
+        return total
+    pair = kronecker_pair(factors[0], factors[1])
+    matrix = kronecker_pair(pair, factors[2])
+    slopes = np.zeros_like(matrix)
+    total = add_penalties(matrix, *weights, slopes, wants_gradients)
+    if wants_gradients:
+        for_pair, for_third = pair_gradients(pair, factors[2], slopes)
+        for index, part in enumerate(
+            (*pair_gradients(factors[0], factors[1], for_pair), for_third)
+        ):
+            add_to(gradients[index], 1.0, part)
+    return total
+
+
+@kernel
 def _walked(factors: Three, ways: Three, step: float) -> Three:
     return (
         great_circles(factors[0], ways[0], -step),
         great_circles(factors[1], ways[1], -step),
         great_circles(factors[2], ways[2], -step),
     )
-
-
-@kernel
-def _cost(
-    factors: Three,
-    values: Floats,
-    corners: Indices,
-    taps: Indices,
-    objective: Objective,
-    wants_gradients: bool,
-) -> tuple[float, Three]:
-    count, measure, rank_weight, coherence_weight, on_product = objective
-    first, second, third = factors
-    pair = kronecker_pair(first, second) if count > 1 else first
-    matrix = kronecker_pair(pair, third) if count > 2 else pair
-    forward, nothing = padded(matrix.T, ROWS), np.zeros((0, 0), np.float32)
-    sums = np.zeros_like(forward) if wants_gradients else nothing
-    total = measure_patches(
-        values, corners, taps, 0, forward, nothing, measure, nothing.ravel(), sums
-    )
-    scale = 1 / len(corners) / (1 if measure.is_l1 else np.log1p(measure.slope))
-    cost, scale = scale * total, scale * (1 if measure.is_l1 else 2 * measure.slope)
-
-    gradient = np.empty_like(matrix)
-    if wants_gradients:
-        for row in range(len(matrix)):
-            for tap in range(len(taps)):
-                gradient[row, tap] = scale * sums[tap, row]
-    if on_product:
-        cost += add_penalties(matrix, rank_weight, coherence_weight, gradient)
-    for_first, for_second, for_third = gradient, np.zeros_like(second), np.zeros_like(third)
-    if wants_gradients and count > 2:
-        for_first, for_third = pair_gradients(pair, third, for_first)
-    if wants_gradients and count > 1:
-        for_first, for_second = pair_gradients(first, second, for_first)
-    gradients = for_first, for_second, for_third
-    for index in range(0 if on_product else count):
-        cost += add_penalties(factors[index], rank_weight, coherence_weight, gradients[index])
-    return cost, gradients

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from napari_cosparse.errors import InputError
+from napari_cosparse.kernels.dense import Measure
 from napari_cosparse.kernels.factors import Matrix
 from napari_cosparse.learning.descent import Parts, Problem
 from napari_cosparse.learning.learner import Progression, intervals
-from napari_cosparse.learning.stochastic import EXACT_L1
 from napari_cosparse.learning.training_set import Patches, TrainingSet
 from napari_cosparse.model.dense import sparsity_of_patches
 from napari_cosparse.model.manifolds import Euclidean
@@ -18,6 +18,7 @@ from napari_cosparse.options import LearnOptions
 
 SHRINK = 0.5  # the paper's 1 / mu
 REGROWTH = 1.1
+ROUNDED_L1 = Measure(1e3, is_l1=True)  # at an exact kink, no step need lower the cost
 
 
 def relaxed_descent(
@@ -53,7 +54,7 @@ def subgradient_steps(
     """
 
     def cost(factors: Parts) -> tuple[float, Parts]:
-        value, gradients = sparsity_of_patches(factors, patches, EXACT_L1)
+        value, gradients = sparsity_of_patches(factors, patches, ROUNDED_L1)
         for index, factor in enumerate(factors):
             penalty, slope = relaxed_penalties(factor, tightness_weight, length_weight)
             value, gradients[index] = value + penalty, gradients[index] + slope

@@ -18,7 +18,7 @@ def add_penalties(
     """Add every factor's penalties, weighted by kappa and gamma of (4.11), to a cost."""
     totals, weights = list(map(plain, gradients)), (float(rank_weight), float(coherence_weight))
     for factor, total in zip(factors, totals, strict=True):
-        value += compiled.add_penalties(plain(factor), *weights, total)
+        value += compiled.add_penalties(plain(factor), *weights, total, True)
     return value, totals
 
 

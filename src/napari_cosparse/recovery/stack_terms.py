@@ -96,7 +96,8 @@ class GroupTerm(StackTerm):
     def name(self) -> str:
         """What it is, for users."""
         taps = self.patch[self.patch[0] == 1 :]
-        return f"{'cosines on ' * bool(self.operator)}groups of {self.members} similar {' x '.join(map(str, taps))} patches"
+        name = f"groups of {self.members} similar {' x '.join(map(str, taps))} patches"
+        return f"cosines on {name}" if self.operator else name
 
     def exhibit(self, place: Sequence[float]) -> Exhibit:
         """The filters for the kind of edge at that place."""

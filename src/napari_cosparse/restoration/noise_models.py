@@ -51,7 +51,7 @@ def speckle(image: Array, level: float | None) -> Stabilised:
     looks = max(level, RESOLUTION) ** -2
     inner = gaussian(logarithm, math.sqrt(special.polygamma(1, looks)))
     bias = float(special.digamma(looks)) - math.log(looks)
-    is_black = ndimage.grey_opening(~is_lit, (1, 1, 2, 2))  # single zeros may be rounded noise
+    is_black = _regions(~is_lit)
     return Stabilised(
         inner.image,
         lambda clean: np.where(is_black, 0, np.exp(inner.restored(clean) - bias)),
@@ -95,8 +95,9 @@ def poisson(image: Array, level: float | None) -> Stabilised:
         """Mäkitalo and Foi's closed-form unbiased inverse of Anscombe's root."""
         root = np.maximum(clean + np.float64(middle), math.sqrt(1.5))
         small = math.sqrt(1.5) * (1 / (4 * root) + 5 / (8 * root**3)) - 11 / (8 * root**2)
-        return (root**2 / 4 - 1 / 8 + small - photons) * gain + mean
+        return np.where(is_padding, image, (root**2 / 4 - 1 / 8 + small - photons) * gain + mean)
 
+    is_padding = _regions(counts < -3 / 8)  # darker than no light at all
     middle = 2 * math.sqrt(photons)
     return Stabilised(2 * np.sqrt(np.maximum(counts + 3 / 8, 0)) - middle, restored, gain)
 
@@ -110,6 +111,11 @@ def _range(image: Array) -> float:
         or float(abs(image.flat[0]))
         or 1.0
     )
+
+
+def _regions(marked: Array) -> Array:
+    """Less the single pixels and thin lines, which noise can make."""
+    return ndimage.grey_opening(marked, (1, 1, 2, 2))
 
 
 def _require_magnitudes(image: Array, name: str) -> None:

@@ -31,7 +31,7 @@ SETTINGS = {
     "gaussian": Published(1800),
     "impulsive": Published(80),
     "speckle": Published(
-        180, 100, 10, 0.1
+        260, 100, 10, 0.1
     ),  # the thesis gives no data weight; this is for 10 looks
     "inpaint": Published(2e4),
 }
