@@ -49,7 +49,7 @@ contributions:
       accepts_directories: true
       filename_patterns:
         ["*.nii", "*.nii.gz", "*.tif", "*.tiff", "*.npy", "*.npz", "*.mat", "*.cfl", "*.hdr",
-         "*.h5", "*.hdf5", "*.mrd", "*.dcm", "*.ima", "*.png", "*.filters"]
+         "*.h5", "*.hdf5", "*.mrd", "*.dcm", "*.ima", "*.png", "*.zarr", "*.filters"]
   writers:
     - command: napari-cosparse.write_layer
       display_name: Image with geometry

@@ -11,14 +11,15 @@ PARTS = {
     "detail": "planted lesions beside tuned BART, and the uncertainty against the true error",
     "learner": "the stochastic learner beside the same algorithm in NumPy, on the given images",
     "papers": "the papers' tables and figures: FOLDER of grey PNG images, and perhaps PART...",
+    "bm3d": "blind denoising beside BM3D (pip install bm3d), on the given images",
+    "large": "time, memory, threads and splitting on whole volumes",
     "thesis": "the thesis's two experiments, on the given BrainWeb T1 volume",
     "interfaces": "the same jobs through Python, the command line and the dock (needs a display)",
 }
 
-parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-parser.add_argument("part", choices=PARTS, help="; ".join(f"{k}: {v}" for k, v in PARTS.items()))
-parser.add_argument(
-    "files", nargs="*", help="volumes or fully sampled scans, as FILE[,KEY=VALUE...]"
-)
-arguments = parser.parse_args()
-import_module(f"benchmarks.{arguments.part}").main(arguments.files)
+if __name__ == "__main__":  # child processes import this module too
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("part", choices=PARTS, help="; ".join(map(": ".join, PARTS.items())))
+    parser.add_argument("files", nargs="*", help="volumes or full scans, as FILE[,KEY=VALUE...]")
+    arguments = parser.parse_args()
+    import_module(f"benchmarks.{arguments.part}").main(arguments.files)

@@ -1,56 +1,75 @@
-"""The same reconstruction through Python, the command line and the dock."""
+"""The same jobs through Python, the command line and the dock."""
 
+import os
 import subprocess
 import sys
 import time
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import napari
+import numpy as np
 from qtpy.QtCore import QEventLoop, QTimer
 
 import napari_cosparse as cs
 from benchmarks.common import heading, row, seconds
 from napari_cosparse.gui.dock import open_dock
-from napari_cosparse.gui.layers import scan_layers
+from napari_cosparse.gui.layers import scan_layers, volume_layer
 from napari_cosparse.gui.outputs import add_layer
+
+JOBS = {
+    "reconstruct": "Reconstruct",
+    "denoise": "Restore",
+    "inpaint": "Restore",
+    "learn": "Learn filters",
+}
 
 
 def main(_: list[str]) -> None:
-    """Kernels are cached. The command line's time is that of its whole process."""
-    large = cs.samples.head((96, 256, 224))
-    scans = {
-        "5 x 128 x 128": cs.simulate(cs.samples.head((128, 128, 128)).data[60:65]),
-        "8 coils x 256 x 224": cs.simulate(large.data[48], coils=8),
-        "96 x 256 x 224": cs.simulate(large),
-    }
+    """The command's time is that of its whole process; cold, it has to compile its kernels."""
+    large = cs.samples.head((96, 256, 224)).data
+    noisy = large + np.random.default_rng(0).normal(0, 0.1, large.shape).astype(np.float32)
+    holed = np.where(noisy > large, large, np.nan)
+    inputs = [
+        ("reconstruct", cs.simulate(cs.samples.head((128, 128, 128)).data[60:65])),
+        ("reconstruct", cs.simulate(large[48], coils=8)),
+        ("reconstruct", cs.simulate(large)),
+        *(("denoise", cs.Volume(each)) for each in (noisy[48], noisy)),
+        *(("inpaint", cs.Volume(each)) for each in (holed[48], holed[32:64])),
+        *(("learn", cs.Volume(each)) for each in (large[48], large)),
+    ]
     print(f"cosparse --help: {seconds(partial(command, '--help')):.2f} s\n")
-    heading(
-        "Scan", "Python (s)", "Command (s)", "Dock (s)", "First frame (s)", "Pauses over 100 ms"
-    )
-    for name, scan in scans.items():
-        python = seconds(partial(cs.reconstruct, scan), 2)
+    heading("Job", "Input", "Python", "Command", "Cold", "Dock", "First frame", "Longest pause")
+    for job, thing in inputs:
+        python = seconds(partial(getattr(cs, job), thing), 2)
         with TemporaryDirectory() as folder:
-            cs.write(source := Path(folder, "scan.npz"), scan)
-            words = "reconstruct", source, "-o", Path(folder, "image.nii"), "-q", "--overwrite"
-            process = seconds(partial(command, *words), 2)
-        row(name, python, process, *in_the_dock(scan))
+            cs.write(source := Path(folder, "input.npz"), thing)
+            output = Path(folder, "output.filters" if job == "learn" else "output.nii")
+            words = job, source, "-o", output, "-q", "--overwrite"
+            cached = seconds(partial(command, *words), 2)
+            cold = seconds(partial(command, *words, NUMBA_CACHE_DIR=folder), 1)
+        shape = " x ".join(map(str, thing.data.shape))
+        row(job, shape, python, cached, cold, *in_the_dock(job, thing))
 
 
-def command(*words: object) -> None:
+def command(*words: object, **environment: str) -> None:
     """Run the command line."""
-    subprocess.run(
-        [sys.executable, "-m", "napari_cosparse", *words], check=True, capture_output=True
-    )
+    line = [sys.executable, "-m", "napari_cosparse", *words]
+    subprocess.run(line, check=True, capture_output=True, env=os.environ | environment)
 
 
-def in_the_dock(scan: cs.Scan) -> tuple[float, float, str]:
-    """Seconds from Run to the end and to the first image, and the window's long pauses."""
+def in_the_dock(job: str, thing: cs.Scan | cs.Volume) -> tuple[float, float, float]:
+    """Seconds from Run to the end and to the first image, and the window's longest pause."""
     viewer = napari.Viewer()
-    add_layer(viewer, scan_layers(scan, "scan")["zero-filled"])
-    dock = open_dock(viewer, "Reconstruct")
+    is_scan = isinstance(thing, cs.Scan)
+    add_layer(
+        viewer,
+        scan_layers(thing, "scan")["zero-filled"] if is_scan else volume_layer(thing, "image"),
+    )
+    dock = open_dock(viewer, JOBS[job])
+    if JOBS[job] == "Restore":
+        dock.function.value = job
     settling = QEventLoop()
     QTimer.singleShot(2000, settling.quit)
     settling.exec()
@@ -63,6 +82,5 @@ def in_the_dock(scan: cs.Scan) -> tuple[float, float, str]:
     dock.monitor.job.wait()
     clock.stop()
     viewer.close()
-    pauses = [round(1000 * (b - a)) for a, b in pairwise(ticks) if b - a > 0.1]
     first = ticks[insertions[0]] - ticks[0]  # the window's next turn, after drawing the layer
-    return ticks[-1] - ticks[0], first, ", ".join(map(str, pauses)) or "none"
+    return ticks[-1] - ticks[0], first, float(np.diff(ticks).max())

@@ -65,7 +65,7 @@ def test_any_shape_matches_the_oracle(shape, is_complex):
 
 @pytest.mark.parametrize("bands", [1, 3, 16])
 def test_any_number_of_bands_gives_the_same(monkeypatch, bands):
-    monkeypatch.setattr(sparsity, "THREADS", bands)
+    monkeypatch.setattr(sparsity, "thread_count", lambda: bands)
     check_against_oracle(cs.SeparableOperator.random((5, 5)).factors, oracles.noise((150, 12)))
 
 

@@ -19,7 +19,10 @@ def test_the_cost_and_its_gradient_are_those_of_equation_6_7(real):
     data = RealTerm(scan.data, mask, (1, 2))
     if not real:
         data = CoilTerm(
-            GridEncoding(mask, (1, 2)), scan.coil_data, np.ones((1, 1, 1, 1, 1), "F"), real=False
+            GridEncoding(mask, (1, 2)),
+            scan.coil_data.copy(),
+            np.ones((1, 1, 1, 1, 1), "F"),
+            real=False,
         )
 
     def expected(point):

@@ -10,7 +10,7 @@ from napari_cosparse import judging
 
 FORMS = {"separable": "kronecker", "full": "full"}
 WEIGHTS = {"none": (0, 0), "moderate": (1, 0.0002), "proposed": (100, 0.02), "tight": (1e4, 2)}
-THESIS = {"filters": 9, "tolerance": 0, "rank_weight": 100, "coherence_weight": 0.02}
+THESIS = {"filters": (9, 9), "tolerance": 0, "rank_weight": 100, "coherence_weight": 0.02}
 BATCHES, CHECKPOINTS, TRIALS = (1, 10, 100), (100, 1000, 3000), 3
 COSPARSITIES = 5, 15, 25
 SIGNALS = 60
@@ -90,7 +90,7 @@ def classical(images: Images, plot: object) -> None:
     """Figure 5.7."""
     training, test = split(images, 8)
     learned = {
-        f"learned, {name}": cs.learn(patches=training, form=form, filters=11).operator
+        f"learned, {name}": cs.learn(patches=training, form=form, filters=(11, 11)).operator
         for name, form in FORMS.items()
     }
     print()

@@ -16,6 +16,7 @@ from .model.operator import Operator as Operator
 from .model.operator import SeparableOperator as SeparableOperator
 from .reconstruction import reconstruct as reconstruct
 from .reconstruction import uncertainty as uncertainty
+from .recovery.steps import Interrupted as Interrupted
 from .recovery.steps import Result as Result
 from .recovery.steps import Step as Step
 from .restoring import deblur as deblur

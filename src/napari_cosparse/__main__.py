@@ -2,4 +2,5 @@
 
 from napari_cosparse.cli.parser import main
 
-raise SystemExit(main())
+if __name__ == "__main__":  # a batch's workers import this module too
+    raise SystemExit(main())

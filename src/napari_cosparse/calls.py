@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import napari_cosparse as cs
+from napari_cosparse.acquisition.volume import is_lazy
 from napari_cosparse.io.files import FILTERS
 
 
@@ -41,6 +42,8 @@ class Input(NamedTuple):
             return repr(own) == repr(filed) and np.array_equal(own.matrix, filed.matrix)
         is_in_place = np.allclose(own.geometry.affine, filed.geometry.affine)
         is_alike = type(own) is type(filed) and own.image_axes == filed.image_axes
+        if is_lazy(own.data):  # it cannot have been edited
+            return is_alike and is_in_place and own.data.shape == filed.data.shape
         return is_alike and is_in_place and np.array_equal(own.data, filed.data, equal_nan=True)
 
 

@@ -102,7 +102,7 @@ def as_volume(
     if isinstance(image, Scan):
         raise InputError("This is k-space, not an image. Reconstruct it first.")
     if not isinstance(image, Volume):
-        image = Volume(numbers(image, "The image"))
+        image = Volume(image)  # type: ignore[arg-type]
     if channel_axis is not None and axes is None:
         count = image.data.ndim
         if not -count <= channel_axis < count or count - 1 not in PLAIN_AXES:

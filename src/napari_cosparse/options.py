@@ -89,6 +89,8 @@ def _same(options: type[Options], name: str) -> Any:
 
 
 RADIAL_PATTERNS = ("radial", "radial-fixed", "radial-golden", "radial-3d")
+PATTERNS = (*RADIAL_PATTERNS, "lines", "random", "poisson")
+METHODS = ("cosparse", "thesis", "zero-filled", "sense", "tv")
 DEFAULT_ACCELERATION = 6.0
 ENCODINGS = ("yx", "zx", "zy", "zyx")
 MAX_FACTOR_SIZE = 16  # the kernel unrolls each factor, so compile time grows with its area
@@ -104,7 +106,7 @@ class MaskOptions(Options):
         str,
         "Spokes that rotate from slice to slice, stay fixed, follow the golden angle or fill 3D; "
         "or Cartesian lines, variable-density random points, or a Poisson disc.",
-        choices=(*RADIAL_PATTERNS, "lines", "random", "poisson"),
+        choices=PATTERNS,
     )
     spokes: int | Sequence[int] | None = option(
         None,
@@ -198,7 +200,28 @@ class ReadOptions(ScanOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ReconstructOptions(Options):
+class JobOptions(Options):
+    """What a job may use."""
+
+    threads: int | None = option(
+        None,
+        int,
+        "Threads to use; else as many as this process has cores.",
+        least=1,
+        most=256,
+        advanced=True,
+    )
+    memory_limit: float | None = option(
+        None,
+        float,
+        "Gigabytes to use besides the input; else 80 % of what is free. A larger job is split.",
+        least=1e-3,
+        advanced=True,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReconstructOptions(JobOptions):
     """How to recover the image. Nothing needs setting."""
 
     method: str = option(
@@ -207,7 +230,7 @@ class ReconstructOptions(Options):
         "cosparse learns filters from the scan as it reconstructs it; thesis is the published, "
         "slower Algorithm 6.1; zero-filled, sense (CG-SENSE) and tv (total variation) are "
         "baselines.",
-        choices=("cosparse", "thesis", "zero-filled", "sense", "tv"),
+        choices=METHODS,
     )
     effort: str = option(
         "normal", str, "Trade time against quality.", choices=("fast", "normal", "best")
@@ -287,6 +310,7 @@ class ReconstructOptions(Options):
 class LearnOptions(Options):
     """How to learn filters from examples."""
 
+    threads: int | None = _same(JobOptions, "threads")
     method: str = option(
         "sgd",
         str,
@@ -383,7 +407,7 @@ class LearnOptions(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RestoreOptions(Options):
+class RestoreOptions(JobOptions):
     """How to restore an image. Nothing needs setting."""
 
     method: str = option(
@@ -437,3 +461,33 @@ class DenoiseOptions(RestoreOptions):
         "the brightness; for poisson the gain; for impulsive the share of pixels hit.",
         several=True,
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClusterOptions(Options):
+    """Where many jobs run."""
+
+    workers: int | None = option(
+        None, int, "Local processes to start; else one for each core.", least=1, most=256
+    )
+    scheduler: str | None = option(
+        None,
+        str,
+        "The address of a Dask scheduler, whose workers see the same files, to use instead.",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyOptions(Options):
+    """What a study varies, and what it keeps fixed."""
+
+    patterns: Sequence[str] = option(("radial",), str, "The masks.", choices=PATTERNS, several=True)
+    accelerations: Sequence[float] = option(
+        (2, 4, 6, 8), float, "The accelerations.", least=1, most=1000, several=True
+    )
+    methods: Sequence[str] = option(
+        ("cosparse", "tv", "zero-filled"), str, "The methods.", choices=METHODS, several=True
+    )
+    effort: str = _same(ReconstructOptions, "effort")
+    noise: float = _same(SimulateOptions, "noise")
+    seed: int = _same(MaskOptions, "seed")

@@ -1,22 +1,28 @@
 """Recovering an image from undersampled k-space."""
 
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from napari_cosparse.acquisition.coils import Mixing
 from napari_cosparse.acquisition.scan import Scan
+from napari_cosparse.acquisition.trimming import without_oversampling
 from napari_cosparse.acquisition.volume import Volume
 from napari_cosparse.describing import as_scan, require_certainty
+from napari_cosparse.kernels.runtime import limited_to
 from napari_cosparse.model.operator import Operator
 from napari_cosparse.options import ReconstructOptions, ScanOptions
 from napari_cosparse.progress import reporting
 from napari_cosparse.recovery.default_prior import placed
 from napari_cosparse.recovery.jackknife import spread
 from napari_cosparse.recovery.methods import plan
-from napari_cosparse.recovery.preparation import prepare
-from napari_cosparse.recovery.steps import Progress, Result, drain
+from napari_cosparse.recovery.pieces import Region, budget, nothing, one_by_one
+from napari_cosparse.recovery.preparation import mixing_of, prepare
+from napari_cosparse.recovery.slabs import slab_maker, slabs_within
+from napari_cosparse.recovery.steps import Output, Progress, Result, Solver, drain
 
 DESCRIBING = ("mask", "trajectory", "maps", "noise", *dict(ScanOptions.declared()))
 
@@ -74,17 +80,38 @@ def _run(
     scan = as_scan(scan, **description)
     require_certainty(scan.guesses)
     first = None if operator is None else placed(operator, scan.image_axes, scan.encoded[-2:])
-    prepared = prepare(scan, keep_padding=settings.keep_padding)
-    used, solver = plan(prepared, settings, first)
-    values = {"axes": scan.axes, "encoded": scan.encoded, "real": scan.real, **asdict(used)}
-    if operator is not None:
-        values["operator"] = operator
-    requested = {name: value for name, value in values.items() if asked.get(name) is not None}
-    output = prepared.output
-    if resampling:
-        steps = spread(prepared.data, solver, output.finish, settings.seed)
-        output = replace(output, finish=np.asarray)
-    else:
-        steps = solver(prepared.data)
-    with reporting(progress) as report:
-        return replace(drain(steps, report, values, output), requested=requested)
+    values = {"axes": scan.axes, "encoded": scan.encoded, "real": scan.real}
+    values |= {} if operator is None else {"operator": operator}
+
+    def begin(
+        part: Scan, mixing: Mixing | None = None
+    ) -> tuple[Solver, Output, ReconstructOptions]:
+        prepared = prepare(part, keep_padding=settings.keep_padding, mixing=mixing)
+        used, solver = plan(prepared, settings, first)
+        if not resampling:
+            return solver(prepared.data), prepared.output, used
+        steps = spread(prepared.data, solver, prepared.output.finish, settings.seed)
+        return steps, replace(prepared.output, finish=np.asarray), used
+
+    with limited_to(settings.threads), reporting(progress) as report:
+        limit, whole = budget(settings.memory_limit), without_oversampling(scan)
+        slabs = slabs_within(limit, whole)
+        if len(slabs) == 1:
+            steps, output, used = begin(whole)
+            return drain(steps, report, values | asdict(used), output, asked)
+
+        # All slabs get the same virtual coils, and so the same phase.
+        slab_of, mixing = slab_maker(whole), mixing_of(whole)
+        is_real = resampling or scan.real
+
+        def begin_slab(region: Region) -> tuple[Solver, Callable[[Any], Any]]:
+            if not (slab := slab_of(region)).data.any():  # outside the object
+                return nothing(slab.image_shape), np.asarray
+            steps, output, _ = begin(slab, mixing)
+            return steps, output.finish
+
+        steps = one_by_one(slabs, begin_slab, np.zeros(scan.image_shape, "f" if is_real else "F"))
+        output = Output(np.asarray, scan.image_axes, scan.geometry, reading=scan.reading)
+        return drain(
+            steps, report, values | asdict(replace(settings, memory_limit=limit)), output, asked
+        )

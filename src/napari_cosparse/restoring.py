@@ -1,7 +1,9 @@
 """Recovering an image from noise, missing pixels, blur or any linear measurement."""
 
 import math
+from collections.abc import Callable
 from dataclasses import asdict, replace
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -12,17 +14,20 @@ from napari_cosparse.acquisition.checks import check_size, single_precision
 from napari_cosparse.acquisition.volume import Volume
 from napari_cosparse.describing import as_volume
 from napari_cosparse.errors import InputError
+from napari_cosparse.io.streaming import into_zarr
+from napari_cosparse.kernels.runtime import limited_to
 from napari_cosparse.model.operator import Operator
 from napari_cosparse.options import DenoiseOptions, RestoreOptions
 from napari_cosparse.progress import reporting
-from napari_cosparse.recovery.data_term import Array
+from napari_cosparse.recovery.pieces import Piece, Region, budget, one_by_one
 from napari_cosparse.recovery.steps import Output, Progress, Result, drain
 from napari_cosparse.restoration import plans
 from napari_cosparse.restoration.layout import Layout
-from napari_cosparse.restoration.linear_term import blurring
-from napari_cosparse.restoration.solvers import checked
+from napari_cosparse.restoration.tiles import sample_of, tiles_within
 
 Image = Volume | ArrayLike
+Target = str | PathLike[str] | None
+Planner = Callable[[Layout, Region, Any], plans.Plan]  # for a part of the image, with settings
 
 
 @DenoiseOptions.document
@@ -31,6 +36,8 @@ def denoise(
     *,
     operator: Operator | None = None,
     progress: Progress | bool = False,
+    out: Target = None,
+    overwrite: bool = False,
     **options: Any,
 ) -> Result:
     """Remove noise from an image or volume, with its level estimated from the image itself.
@@ -38,17 +45,21 @@ def denoise(
     Parameters
     ----------
     image
-        A :class:`Volume`, or an array: yx, zyx or tzyx, besides any ``channel_axis``.
+        A :class:`Volume`, or an array: yx, zyx or tzyx, besides any ``channel_axis``. A Dask or
+        Zarr array that does not fit in memory is read tile by tile.
     operator
         Filters to start from, such as learned ones. Two-dimensional ones go slice by slice.
     progress
         As for :func:`reconstruct`.
+    out, overwrite
+        A NAME.zarr to write the image into tile by tile, and whether it may replace one.
     """
-    settings = DenoiseOptions(**options)
-    layout = _layout(image, settings)
-    noisy = _finite(layout.stacked(layout.volume.data))
-    plan = plans.denoising(noisy, layout.channels, settings, checked(operator, noisy))
-    return _run(plan, layout, settings, options, operator, progress)
+
+    def plan(part: Layout, _: Region, settings: DenoiseOptions) -> plans.Plan:
+        return plans.denoising(part.pixels(), part.channels, settings, operator)
+
+    job = _Job(image, DenoiseOptions, options, operator, progress)
+    return job.run(plan, job.tiles("denoise", out), out, overwrite)
 
 
 @RestoreOptions.document
@@ -58,28 +69,34 @@ def inpaint(
     *,
     operator: Operator | None = None,
     progress: Progress | bool = False,
+    out: Target = None,
+    overwrite: bool = False,
     **options: Any,
 ) -> Result:
     """Fill in missing pixels. The known ones stay exactly as they are.
 
     Parameters
     ----------
-    image, operator, progress
+    image, operator, progress, out, overwrite
         As for :func:`denoise`. Pixels that are NaN or infinite are missing.
     known
         Nonzero where pixels are known, with the image's shape; channels may share it.
     """
-    settings = RestoreOptions(**options)
-    layout = _layout(image, settings)
-    volume = layout.volume
-    is_known = np.isfinite(volume.data)
-    if known is not None:
-        is_known &= volume.fitted(known, "The mask of known pixels").data
-    elif is_known.all():
-        raise InputError("No pixel is missing: give a mask of the known ones, or set some to NaN.")
-    pixels = _finite(layout.stacked(np.where(is_known, volume.data, 0)))
-    plan = plans.inpainting(pixels, layout.stacked(is_known), settings, checked(operator, pixels))
-    return _run(plan, layout, settings, options, operator, progress)
+    job = _Job(image, RestoreOptions, options, operator, progress)
+    mask = None if known is None else job.volume.fitted(known, "The mask of known pixels")
+    tiles = job.tiles("inpaint", out)
+
+    def plan(part: Layout, region: Region, settings: RestoreOptions) -> plans.Plan:
+        is_known = np.isfinite(part.volume.data)
+        if mask is not None:
+            is_known &= mask.part(region).data
+        elif is_known.all() and len(tiles) == 1:
+            raise InputError(
+                "No pixel is missing: give a mask of the known ones, or set some to NaN."
+            )
+        return plans.inpainting(part.pixels(is_known), part.stacked(is_known), settings, operator)
+
+    return job.run(plan, tiles, out, overwrite)
 
 
 @DenoiseOptions.document
@@ -89,36 +106,29 @@ def deblur(
     *,
     operator: Operator | None = None,
     progress: Progress | bool = False,
+    out: Target = None,
+    overwrite: bool = False,
     **options: Any,
 ) -> Result:
     """Undo a known blur.
 
     Parameters
     ----------
-    image, operator, progress
+    image, operator, progress, out, overwrite
         As for :func:`denoise`.
     psf
         The point-spread function as yx or zyx, on the image's grid and centred at ``N // 2``.
         It is scaled to a sum of 1.
     """
-    settings = DenoiseOptions(**options)
-    layout = _layout(image, settings)
-    blurred = _finite(layout.stacked(layout.volume.data))
-    spread = as_volume(psf)
-    kernel = single_precision(spread.arranged("ctzyx"), "The point-spread function")
+    job = _Job(image, DenoiseOptions, options, operator, progress)
+    kernel = single_precision(as_volume(psf).arranged("ctzyx"), "The point-spread function")
     if np.iscomplexobj(kernel) or kernel[0, 0].size < kernel.size or not kernel.sum() > 0:
         raise InputError("The point-spread function must be real, yx or zyx, with a positive sum.")
-    if np.any(np.greater(kernel.shape[2:], blurred.shape[1:])):
-        raise InputError(f"The point-spread function, {spread.shape}, is larger than the image.")
-    # What lies beyond the borders was blurred into the image too, so it is solved for as well.
-    kernel = kernel[0] / kernel.sum()
-    margins = [((size - 1) // 2, size // 2) for size in kernel.shape]
-    guess = np.pad(blurred, margins, "symmetric")
-    system = blurring(kernel, guess.shape)
-    whole = plans.inverting(blurred, system, guess, settings, checked(operator, blurred))
-    inside = tuple(slice(before, -after or None) for before, after in margins)
-    plan = whole._replace(finish=lambda image: whole.finish(image[inside]))
-    return _run(plan, layout, settings, options, operator, progress)
+
+    def plan(part: Layout, _: Region, settings: DenoiseOptions) -> plans.Plan:
+        return plans.deblurring(part.pixels(), kernel[0] / kernel.sum(), settings, operator)
+
+    return job.run(plan, job.tiles("deblur", out, reach=max(kernel.shape)), out, overwrite)
 
 
 @DenoiseOptions.document
@@ -145,64 +155,99 @@ def recover(
     operator, progress
         As for :func:`denoise`.
     """
-    settings, system = DenoiseOptions(**options), aslinearoperator(system)
+    linear = aslinearoperator(system)
     measured = single_precision(measurements, "The array of measurements")
     check_size(shape, "The image")
-    if system.shape != (measured.size, math.prod(shape)):
+    if linear.shape != (measured.size, math.prod(shape)):
         raise InputError(
-            f"The system has shape {system.shape}, but there are {measured.size} measurements "
+            f"The system has shape {linear.shape}, but there are {measured.size} measurements "
             f"of {math.prod(shape)} pixels."
         )
-    kind = np.result_type(measured, np.complex64 if system.dtype.kind == "c" else np.float32)
-    layout = _layout(np.zeros(shape, kind), settings)
-    order = layout.stacked(np.arange(math.prod(shape)).reshape(shape))
-    inverse = np.argsort(order, axis=None)
-    arranged = LinearOperator(
-        system.shape,
-        lambda flat: system.matvec(flat[inverse]),
-        lambda values: system.rmatvec(values)[order.ravel()],
-        dtype=system.dtype,
-    )
-    guess = np.zeros(order.shape, kind)
-    plan = plans.inverting(measured, arranged, guess, settings, checked(operator, guess))
-    return _run(plan, layout, settings, options, operator, progress)
+    kind = np.result_type(measured, np.complex64 if linear.dtype.kind == "c" else np.float32)
+
+    def plan(whole: Layout, _: Region, settings: DenoiseOptions) -> plans.Plan:
+        order = whole.stacked(np.arange(math.prod(shape)).reshape(shape))
+        inverse = np.argsort(order, axis=None)
+        arranged = LinearOperator(
+            linear.shape,
+            lambda flat: linear.matvec(flat[inverse]),
+            lambda values: linear.rmatvec(values)[order.ravel()],
+            dtype=linear.dtype,
+        )
+        return plans.inverting(measured, arranged, whole.pixels(), settings, operator)
+
+    everything = tuple(slice(0, size) for size in shape)
+    job = _Job(np.zeros(shape, kind), DenoiseOptions, options, operator, progress)
+    return job.run(plan, [Piece(everything, everything)], None, False)
 
 
-def _layout(image: Image, settings: RestoreOptions) -> Layout:
-    return Layout(as_volume(image, axes=settings.axes, channel_axis=settings.channel_axis))
+class _Job:
+    """What the four functions share: from a way to plan a part, to the whole result."""
+
+    def __init__(
+        self,
+        image: Image,
+        kind: type[RestoreOptions],
+        options: dict[str, Any],
+        operator: Operator | None,
+        progress: Progress | bool,
+    ) -> None:
+        self._settings = settings = kind(**options)
+        self.volume = as_volume(image, axes=settings.axes, channel_axis=settings.channel_axis)
+        self._asked = {k: v for k, v in (options | {"operator": operator}).items() if v is not None}
+        self._progress, self._limit = progress, budget(settings.memory_limit)
+
+    def tiles(self, job: str, out: Target, reach: int = 0) -> list[Piece]:
+        return tiles_within(self._limit, self.volume, job, keeps_output=out is None, reach=reach)
+
+    def run(self, plan: Planner, tiles: list[Piece], out: Target, overwrite: bool) -> Result:
+        volume = self.volume
+        kind = np.result_type(volume.data.dtype, np.float32)
+        with limited_to(self._settings.threads):
+            if out is not None:
+                return into_zarr(
+                    out,
+                    volume,
+                    kind,
+                    lambda image: self._tiled(plan, tiles, image),
+                    overwrite=overwrite,
+                )
+            if len(tiles) > 1:
+                return self._tiled(plan, tiles, np.zeros(volume.shape, kind))
+            whole = self._planned(plan, tiles[0].solved, self._settings)
+            return self._drained(whole)
+
+    def _planned(self, plan: Planner, region: Region, settings: RestoreOptions) -> plans.Plan:
+        part = Layout(self.volume.part(region))
+        made = plan(part, region, settings)
+        return made._replace(finish=lambda image: part.restored(made.finish(image)))
+
+    def _tiled(self, plan: Planner, tiles: list[Piece], image: Any) -> Result:
+        settings, found = self._settings, {"memory_limit": self._limit}
+        if len(tiles) == 1:
+            whole = self._planned(plan, tiles[0].solved, settings)
+            solver = one_by_one(tiles, lambda _: whole[:2], image)
+            return self._drained(whole._replace(solver=solver, finish=_unchanged))
+        notes: tuple[str, ...] = ()
+        if isinstance(settings, DenoiseOptions):  # the tiles must agree on the noise
+            sample = Layout(sample_of(self.volume))
+            survey = plans.denoising(sample.pixels(), sample.channels, settings, None)
+            settings, notes = replace(settings, **survey.found), survey.notes
+            found.update(survey.found)
+        solver = one_by_one(tiles, lambda at: self._planned(plan, at, settings)[:2], image)
+        return self._drained(plans.Plan(solver, _unchanged, found, notes))
+
+    def _drained(self, plan: plans.Plan) -> Result:
+        operator = {k: v for k, v in self._asked.items() if k == "operator"}
+        values = asdict(self._settings) | dict(plan.found) | operator
+        volume = self.volume
+        output = Output(
+            plan.finish, volume.image_axes, volume.geometry, plan.notes, figure=plan.figure
+        )
+        with reporting(self._progress) as report:
+            return drain(plan.solver, report, values, output, self._asked)
 
 
-def _finite(image: Array) -> Array:
-    """The image as floats that hold its values exactly, or an error."""
-    try:
-        single = single_precision(image, "The image")
-    except InputError as error:
-        raise InputError(f"{error} Inpainting fills NaN in.") from None
-    return (
-        single
-        if single.dtype == np.result_type(image, np.float32)
-        else image.astype(np.result_type(image, np.float32))
-    )
-
-
-def _run(
-    plan: plans.Plan,
-    layout: Layout,
-    settings: RestoreOptions,
-    asked: dict[str, Any],
-    operator: Operator | None,
-    progress: Progress | bool,
-) -> Result:
-    values = asdict(settings) | dict(plan.found) | ({"operator": operator} if operator else {})
-    given = asked | {"operator": operator}
-    requested = {name: value for name, value in values.items() if given.get(name) is not None}
-    volume = layout.volume
-    output = Output(
-        lambda image: layout.restored(plan.finish(image)),
-        volume.image_axes,
-        volume.geometry,
-        plan.notes,
-        figure=plan.figure,
-    )
-    with reporting(progress) as report:
-        return replace(drain(plan.solver, report, values, output), requested=requested)
+def _unchanged(image: Any) -> Any:
+    """Unlike ``np.asarray``, this does not read a Zarr array."""
+    return image

@@ -12,6 +12,7 @@ from napari_cosparse.acquisition.volume import Volume
 from napari_cosparse.describing import as_volume
 from napari_cosparse.errors import InputError
 from napari_cosparse.judging.figures import figures
+from napari_cosparse.kernels.runtime import limited_to
 from napari_cosparse.learning.autoencoder import autoencoder
 from napari_cosparse.learning.learner import Learner, validated
 from napari_cosparse.learning.relaxed import relaxed_descent
@@ -106,10 +107,10 @@ def learn(
             )
 
     output = Output(np.nan_to_num, "yx", is_filters=True, figure="Validation sparsity")
-    with reporting(progress) as report:
-        result = drain(steps(), report, values, output)
+    with reporting(progress) as report, limited_to(settings.threads):
+        result = drain(steps(), report, values, output, asked)
     assert result.operator
-    return replace(result, requested=asked, notes=_beside_cosines(result.operator, training))
+    return replace(result, notes=_beside_cosines(result.operator, training))
 
 
 def _beside_cosines(operator: Operator, training: TrainingSet) -> tuple[str, ...]:

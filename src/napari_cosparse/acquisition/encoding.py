@@ -19,6 +19,9 @@ POWER_ITERATIONS = 8
 class Encoding(Protocol):
     """A unitary-scaled transform and its adjoint. Several threads may call them at once."""
 
+    shape: tuple[int, ...]
+    """The image's."""
+
     @property
     def sampled(self) -> Array:
         """Which samples were measured."""
@@ -47,7 +50,7 @@ class GridEncoding:
 
     def __init__(self, mask: Array, axes: tuple[int, ...], workers: int = 1) -> None:
         self.sampled = fft.ifftshift(mask, axes)
-        self._axes = axes
+        self._axes, self.shape = axes, mask.shape
         self._settings = {"axes": axes, "norm": "ortho", "overwrite_x": True, "workers": workers}
 
     def arranged(self, kspace: Array) -> Array:
@@ -76,7 +79,7 @@ class TrajectoryEncoding:
     def __init__(self, trajectory: Array, sampled: Array, shape: tuple[int, ...]) -> None:
         dimensions = trajectory.shape[-1]
         self.sampled = sampled
-        self._trajectory, self._shape, self._grid = trajectory, shape, shape[-dimensions:]
+        self._trajectory, self.shape, self._grid = trajectory, shape, shape[-dimensions:]
         frames = math.prod(shape[:-dimensions])
         radians = 2 * np.pi * trajectory.reshape(frames, -1, dimensions).swapaxes(1, 2)
         self._points = np.ascontiguousarray(radians, np.float32)
@@ -91,7 +94,7 @@ class TrajectoryEncoding:
         )
         spread = self.adjoint(self.sampled.astype(np.complex64)) * taper.astype(np.float32)
         density = np.maximum(np.abs(self.forward(spread)), 1)
-        image = np.random.default_rng(0).standard_normal(self._shape).astype(np.complex64)
+        image = np.random.default_rng(0).standard_normal(self.shape).astype(np.complex64)
         for _ in range(POWER_ITERATIONS):
             image /= np.linalg.norm(image)
             image = self.adjoint(self.forward(image) * (self.sampled / density))
@@ -108,7 +111,7 @@ class TrajectoryEncoding:
     def adjoint(self, samples: Array) -> Array:
         """The type 1 transform."""
         return self._apply("execute_adjoint", samples.reshape(len(self._points), -1)).reshape(
-            self._shape
+            self.shape
         )
 
     def radii(self) -> Array:

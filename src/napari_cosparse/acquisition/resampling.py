@@ -34,7 +34,7 @@ def band_limited(image: Array, sizes: Sequence[int], axes: Sequence[int]) -> Arr
 
 def interpolated(field: Array, sizes: Sequence[int], axes: Sequence[int]) -> Array:
     """A smooth, periodic field on another grid over the same field of view, linearly."""
-    for axis, size in zip(axes, sizes, strict=True):
+    for axis, size in zip(axes[::-1], sizes[::-1], strict=True):  # whole rows copy fastest
         length = field.shape[axis]
         if size != length:
             lower, fraction = np.divmod(
@@ -44,5 +44,7 @@ def interpolated(field: Array, sizes: Sequence[int], axes: Sequence[int]) -> Arr
             share = fraction.astype(np.float32).reshape(
                 -1, *[1] * (field.ndim - 1 - axis % field.ndim)
             )
-            field = below + share * (above - below)
+            above -= below
+            above *= share
+            field = np.add(below, above, out=above)
     return field

@@ -1,7 +1,7 @@
 """An image together with where its voxels lie."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -54,7 +54,7 @@ class Volume:
     Attributes
     ----------
     data
-        The voxels.
+        The voxels. A chunked array, such as Dask's or Zarr's, stays unread.
     axes
         A letter for each axis (c channel, t time, z, y, x), or None where the source does not say.
     geometry
@@ -69,7 +69,11 @@ class Volume:
     guesses: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "data", numbers(self.data, "The image"))
+        object.__setattr__(
+            self,
+            "data",
+            _lazy(self.data) if is_lazy(self.data) else numbers(self.data, "The image"),
+        )
         if self.axes is not None:
             check_axes(self.axes, self.data.shape)
 
@@ -89,16 +93,32 @@ class Volume:
         """The data with the axes in the given order; those that it lacks get length 1."""
         return rearrange(self.data, self.image_axes, order)
 
+    def part(self, region: tuple[slice, ...]) -> "Volume":
+        """Some of the voxels, in memory. Their geometry is still that of the whole."""
+        return replace(self, data=numbers(self.data[region], "The image"))
+
     def fitted(self, mask: "Volume | ArrayLike", what: str) -> "Volume":
         """A mask on this image's axes. All channels may share it."""
         axes = self.image_axes
-        data = numbers(mask.data if isinstance(mask, Volume) else mask, what) != 0
+        data = (mask if isinstance(mask, Volume) else Volume(mask)).data != 0  # type: ignore[arg-type]
         own = (mask.axes if isinstance(mask, Volume) else None) or axes
         own = own if len(own) == data.ndim else own.replace("c", "")
         sizes = dict(zip(axes, self.shape, strict=True))
         if set(axes) - set(own) - {"c"} or data.shape != tuple(map(sizes.get, own)):
             raise InputError(f"{what} has shape {data.shape}, but the image {self.shape}.")
         return Volume(np.broadcast_to(rearrange(data, own, axes), self.shape), axes, self.geometry)
+
+
+def is_lazy(array: Any) -> bool:
+    """Whether an array is read from elsewhere, chunk by chunk."""
+    return getattr(array, "chunks", None) is not None
+
+
+def _lazy(array: Any) -> Any:
+    import dask.array
+
+    numbers(np.zeros(min(array.size, 1), array.dtype), "The image")
+    return dask.array.asarray(array)
 
 
 def patient_geometry(steps: NDArray[Any], corner: NDArray[Any]) -> Geometry:

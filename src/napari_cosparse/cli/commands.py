@@ -2,23 +2,41 @@
 
 import os
 import sys
-from collections.abc import Iterable
-from dataclasses import replace
-from functools import partial
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import napari_cosparse as cs
 from napari_cosparse.acquisition.upright import Upright
-from napari_cosparse.cli.parser import IMAGE_READING, SIMULATE_READING
-from napari_cosparse.describing import as_flags, as_volume
+from napari_cosparse.cli.jobs import (
+    check_outputs,
+    deblur,
+    denoise,
+    in_batch,
+    inpaint,
+    learn,
+    reconstruct,
+    simulate,
+    solve,
+)
+from napari_cosparse.describing import as_flags
 from napari_cosparse.errors import InputError
-from napari_cosparse.io.atomic import check_writable, staged
-from napari_cosparse.io.files import check_output, input_format, read_array
-from napari_cosparse.io.record import read_settings
-from napari_cosparse.options import ReadOptions
+from napari_cosparse.io.files import input_format
+from napari_cosparse.options import ClusterOptions, Options, StudyOptions
 
-PICTURE_SUFFIXES = (".png", ".pdf", ".svg")
+__all__ = [
+    "batch",
+    "deblur",
+    "demo",
+    "denoise",
+    "info",
+    "inpaint",
+    "learn",
+    "reconstruct",
+    "simulate",
+    "study",
+    "view",
+]
 
 
 def demo(output: Path | None, overwrite: bool) -> None:
@@ -29,8 +47,8 @@ def demo(output: Path | None, overwrite: bool) -> None:
     folder = output or Path("cosparse-demo")
     folder.mkdir(parents=True, exist_ok=True)
     image, picture = folder / "head.nii.gz", folder / "comparison.png"
-    _check_outputs(image, picture, overwrite)
-    _solve(cs.samples.undersampled_head(), image, picture, overwrite)
+    check_outputs(image, picture, overwrite)
+    solve(cs.samples.undersampled_head(), image, picture, overwrite)
 
 
 def view(files: list[Path]) -> None:
@@ -67,181 +85,47 @@ def info(source: Path, **options: Any) -> None:
     print("\n".join(f"{name + ':':12}{text}" for name, text in lines.items()))
 
 
-def simulate(
-    source: Path,
-    output: Path,
-    mask: Path | None,
-    save_mask: Path | None,
-    overwrite: bool,
-    **options: Any,
+def batch(
+    sources: list[str], output: Path, suffix: str, overwrite: bool, quiet: bool, **options: Any
 ) -> None:
-    """Write a simulated scan of an image."""
-    check_output(output, cs.Scan, overwrite=overwrite)
-    if save_mask:
-        check_output(save_mask, cs.Volume, overwrite=overwrite)
-    _check_distinct([source, mask], output, save_mask)
-    volume = cs.read(source, **{name: options.pop(name, None) for name in SIMULATE_READING})
-    scan = cs.simulate(volume, read_array(mask) if mask else None, **options)
-    cs.write(output, scan, overwrite=overwrite)
-    if save_mask:
-        cs.write(save_mask, scan.mask_volume, overwrite=overwrite)
-    print(f"{scan.summary}\nWrote {output}")
+    """Run a job on many files; fail at the end if any did."""
+    from napari_cosparse.many.batch import SUMMARY, run_batch
 
-
-def reconstruct(
-    source: Path,
-    output: Path,
-    like: Path | None,
-    picture: Path | None,
-    uncertainty: Path | None,
-    operator: Path | None,
-    overwrite: bool,
-    quiet: bool,
-    magnitude: bool | None,
-    **options: Any,
-) -> None:
-    """Write the reconstruction of a scan."""
-    _check_outputs(output, picture, overwrite)
-    if uncertainty:
-        check_output(uncertainty, cs.Volume, overwrite=overwrite)
-    _check_distinct(
-        [source, operator, *map(options.get, ("mask", "maps", "trajectory"))],
-        output,
-        picture,
-        uncertainty,
+    cluster = _taken(ClusterOptions, options)
+    suffix = "." + suffix.removeprefix(".")
+    lines = run_batch(
+        in_batch, options, sources, output, suffix, cluster, overwrite=overwrite, quiet=quiet
     )
-    reading, earlier = read_settings(like) if like else ({}, {})
-    options = reading | earlier | options | _filters(operator)
-    scan = cs.read(source, **{name: options.pop(name, None) for name, _ in ReadOptions.declared()})
-    scan = cs.as_scan(scan)
-    _solve(scan, output, picture, overwrite, quiet=quiet, magnitude=magnitude, **options)
-    if uncertainty:
-        spread = cs.uncertainty(scan, progress=not quiet, **options)
-        cs.write(uncertainty, spread.volume, overwrite=overwrite)
+    counts = ", ".join(
+        f"{count} {status}" for status, count in Counter(line.status for line in lines).items()
+    )
+    _conclude(
+        [f"{line.input}: {line.message}" for line in lines if line.message],
+        f"{counts}. See {output / SUMMARY}",
+        quiet,
+    )
 
 
-def _restore(
-    function: str,
-    source: Path,
-    output: Path,
-    removed: Path | None,
-    operator: Path | None,
-    overwrite: bool,
-    quiet: bool,
-    magnitude: bool | None,
-    **options: Any,
-) -> None:
-    """Write a restored image."""
-    check_output(output, cs.Result, overwrite=overwrite)
-    if removed:
-        check_output(removed, cs.Volume, overwrite=overwrite)
-    files = {
-        name: file for name in ("known", "missing", "psf") if (file := options.pop(name, None))
-    }
-    _check_distinct([source, operator, *files.values()], output, removed)
-    reading = {name: options.pop(name, None) for name in IMAGE_READING}
-    volume = cs.read(source, axes=options.get("axes"), **reading)
-    inputs = {name: cs.read(file) for name, file in files.items()} | _filters(operator)
-    if "missing" in inputs:
-        missing = as_volume(inputs.pop("missing"))
-        inputs["known"] = replace(missing, data=missing.data == 0)
-    result = getattr(cs, function)(volume, progress=not quiet, **inputs, **options)
-    cs.write(output, result, magnitude=magnitude, overwrite=overwrite)
-    if removed:
-        cs.write(
-            removed, replace(result.volume, data=volume.data - result.image), overwrite=overwrite
-        )
+def study(sources: list[str], output: Path, overwrite: bool, quiet: bool, **options: Any) -> None:
+    """Run a study; fail at the end if any of its trials did."""
+    from napari_cosparse.many.study import PLOT, TABLE, run_study
+
+    cluster, plan = _taken(ClusterOptions, options), _taken(StudyOptions, options)
+    trials = run_study(sources, output, options, plan, cluster, overwrite=overwrite, quiet=quiet)
+    failures = [f"{trial.input}: {trial.message}" for trial in trials if trial.message]
+    count = f"{len(trials) - len(failures)} of {len(trials)} trials done"
+    _conclude(failures, f"{count}. See {output / TABLE} and {output / PLOT}", quiet)
+
+
+def _taken(kind: type[Options], options: dict[str, Any]) -> Any:
+    return kind(**{name: options.pop(name) for name, _ in kind.declared() if name in options})
+
+
+def _conclude(failures: list[str], summary: str, quiet: bool) -> None:
+    if failures:
+        raise InputError("\n".join([summary, *dict.fromkeys(failures)]))
     if not quiet:
-        print(f"{result.summary}\nWrote {output}")
-
-
-denoise, inpaint, deblur = (partial(_restore, name) for name in ("denoise", "inpaint", "deblur"))
-
-
-def learn(
-    sources: list[Path],
-    output: Path,
-    regions: list[Path] | None,
-    operator: Path | None,
-    overwrite: bool,
-    quiet: bool,
-    **options: Any,
-) -> None:
-    """Write filters learned from images."""
-    check_output(output, cs.Operator, overwrite=overwrite)
-    _check_distinct([operator], output)
-    reading = {name: options.pop(name, None) for name in SIMULATE_READING}
-    images = [cs.read(source, **reading) for source in sources]
-    masks = [cs.read(region) for region in regions] if regions else None
-    result = cs.learn(images, regions=masks, progress=not quiet, **_filters(operator), **options)
-    cs.write(output, result, overwrite=overwrite)
-    if not quiet:
-        print(f"{result.summary}\nWrote {output}")
-
-
-def _filters(file: Path | None) -> dict[str, Any]:
-    return {"operator": cs.read(file)} if file else {}
-
-
-def _solve(
-    scan: cs.Scan,
-    output: Path,
-    picture: Path | None,
-    overwrite: bool,
-    *,
-    quiet: bool = False,
-    magnitude: bool | None = None,
-    **options: Any,
-) -> None:
-    result = cs.reconstruct(scan, progress=not quiet, **options)
-    cs.write(output, result, magnitude=magnitude, overwrite=overwrite)
-    images = (
-        {"Zero-filled": scan.zero_filled(), "Reconstruction": result.image}
-        if picture or (not quiet and scan.reference is not None)
-        else {}
-    )
-    scores = (
-        {}
-        if scan.reference is None
-        else {n: str(cs.quality(i, scan.reference)) for n, i in images.items()}
-    )
-    if picture:
-        from napari_cosparse.evaluation.figure import comparison_figure, middle_plane
-
-        upright = Upright(result.axes, result.geometry)
-        shown = {
-            f"{name}\n{scores.get(name, '')}".strip(): upright.show(i) for name, i in images.items()
-        }
-        reference = None if scan.reference is None else upright.show(scan.reference)
-        plane = middle_plane(upright, upright.show(result.image).shape, scan.encoded[-2:])
-        with staged(picture, overwrite=overwrite) as scratch:
-            comparison_figure(shown, reference, plane, scan.summary).savefig(scratch)
-    if quiet:
-        return
-    print(scan.summary, result.summary, sep="\n")
-    for name, score in scores.items():
-        print(f"{name + ':':16}{score}")
-    print("Wrote", " and ".join(str(path) for path in (output, picture) if path))
-
-
-def _check_outputs(image: Path, picture: Path | None, overwrite: bool) -> None:
-    check_output(image, cs.Result, overwrite=overwrite)
-    if picture:
-        check_writable(picture, overwrite=overwrite)
-        if picture.suffix.lower() not in PICTURE_SUFFIXES:
-            raise InputError(f"The picture's name must end in {', '.join(PICTURE_SUFFIXES)}.")
-
-
-def _check_distinct(inputs: list[Path | None], *outputs: Path | None) -> None:
-    """Not even --overwrite lets an output replace an input, or another output."""
-
-    def files(paths: Iterable[Path | None]) -> list[Path]:
-        given = (path.resolve() for path in paths if path)
-        return [path.with_suffix(".cfl") if path.suffix == ".hdr" else path for path in given]
-
-    written = files(outputs)
-    if len(set(written) - set(files(inputs))) < len(written):
-        raise InputError("The input and each output need different file names.")
+        print(summary)
 
 
 def _has_display() -> bool:

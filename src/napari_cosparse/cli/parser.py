@@ -7,16 +7,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from napari_cosparse import options
 from napari_cosparse.errors import InputError
-from napari_cosparse.options import (
-    DenoiseOptions,
-    LearnOptions,
-    Options,
-    ReadOptions,
-    ReconstructOptions,
-    RestoreOptions,
-    SimulateOptions,
-)
 
 IMAGE_READING = ("variable", "holds")
 SIMULATE_READING = (*IMAGE_READING, "axes")
@@ -25,15 +17,19 @@ SIMULATE_READING = (*IMAGE_READING, "axes")
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a subcommand and give the exit status."""
     values = vars(build_parser().parse_args(arguments))
-    from napari_cosparse.cli import commands
-
     try:
+        from napari_cosparse.cli import commands
+
         getattr(commands, values.pop("command"))(**values)
     except (InputError, OSError) as error:
         print(f"cosparse: {error}", file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
-        print("cosparse: interrupted.", file=sys.stderr)
+    except KeyboardInterrupt as interruption:
+        kept = getattr(interruption, "kept_in", None)
+        print(
+            f"cosparse: interrupted.{f' What there is so far is in {kept}' * bool(kept)}",
+            file=sys.stderr,
+        )
         return 130
     return 0
 
@@ -47,13 +43,9 @@ def build_parser() -> ArgumentParser:
     parser.add_argument("--version", action="version", version=version("napari-cosparse"))
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, text: str, *, writes: bool = True) -> ArgumentParser:
-        added = commands.add_parser(name, help=text, description=text)
-        if writes:
-            added.add_argument("--overwrite", action="store_true", help="Replace existing files.")
-        return added
-
-    demo = command("demo", "Reconstruct a simulated scan of a head phantom, live in napari.")
+    demo = _command(
+        commands, "demo", "Reconstruct a simulated scan of a head phantom, live in napari."
+    )
     demo.add_argument(
         "-o",
         "--output",
@@ -62,106 +54,153 @@ def build_parser() -> ArgumentParser:
         help="Open no window, and write the volume and a picture here. "
         "With no display, they go to ./cosparse-demo.",
     )
+    _add_overwrite(demo)
 
-    view = command("view", "Open files in napari, with the docks.", writes=False)
-    view.add_argument("files", nargs="*", type=Path, help="Images, masks or scans.")
+    view = _command(commands, "view", "Open files in napari, with the docks.")
+    view.add_argument("files", nargs="*", type=Path, help="Images, masks, scans or filters.")
 
-    info = command("info", "Say how a file is read, and what had to be guessed.", writes=False)
-    info.add_argument("source", type=Path, metavar="INPUT", help="An image or a scan.")
-    _add_options(info, "reading the file", ReadOptions)
+    info = _command(commands, "info", "Say how a file is read, and what had to be guessed.")
+    info.add_argument("source", type=Path, metavar="INPUT", help="An image, a scan or filters.")
+    _add_options(info, "reading the file", options.ReadOptions)
 
-    simulate = command("simulate", "Undersample an image's k-space, or a fully sampled scan.")
-    _add_files(simulate, "An image or a fully sampled scan.", "The scan to write, as .npz or .cfl.")
-    simulate.add_argument("--mask", type=Path, metavar="FILE", help="Use this mask.")
-    simulate.add_argument("--save-mask", type=Path, metavar="FILE", help="Also write the mask.")
-    _add_options(simulate, "reading the file", ReadOptions, only=SIMULATE_READING)
-    _add_options(simulate, "mask and simulation", SimulateOptions)
+    _add_jobs(commands, is_batch=False)
+    batch = _command(commands, "batch", "Run a job on each of many files, in parallel.")
+    _add_jobs(batch.add_subparsers(dest="job", required=True, metavar="JOB"), is_batch=True)
 
-    reconstruct = command("reconstruct", "Recover an image from undersampled k-space.")
-    _add_files(reconstruct, "A file with k-space.", "The image to write.")
-    reconstruct.add_argument(
-        "--like",
-        type=Path,
-        metavar="RESULT",
-        help="Take the settings of an earlier result, or of its .cosparse.json.",
-    )
-    reconstruct.add_argument(
-        "--picture", type=Path, metavar="FILE", help="Also draw a comparison, as PNG, PDF or SVG."
-    )
-    reconstruct.add_argument(
-        "--uncertainty",
-        type=Path,
-        metavar="FILE",
-        help="Also write each pixel's spread over runs that leave out some samples.",
-    )
-    _add_job(reconstruct)
-    _add_options(reconstruct, "reading the file", ReadOptions)
-    _add_options(reconstruct, "reconstruction", ReconstructOptions)
-
-    def restoration(name: str, text: str, options: type[Options]) -> ArgumentParser:
-        added = command(name, text)
-        _add_files(added, "An image or volume.", "The image to write.")
-        added.add_argument(
-            "--removed", type=Path, metavar="FILE", help="Also write the input less the result."
-        )
-        _add_job(added)
-        _add_options(added, "reading the file", ReadOptions, only=IMAGE_READING)
-        _add_options(added, "restoration", options)
-        return added
-
-    restoration("denoise", "Remove noise, whose level is estimated.", DenoiseOptions)
-    inpaint = restoration(
-        "inpaint", "Fill in missing pixels, and any that are NaN.", RestoreOptions
-    )
-    masks = inpaint.add_mutually_exclusive_group()
-    for flag, which in ("--known", "to keep"), ("--missing", "to fill in"):
-        masks.add_argument(flag, type=Path, metavar="FILE", help=f"A mask of the pixels {which}.")
-    deblur = restoration("deblur", "Undo a known blur.", DenoiseOptions)
-    deblur.add_argument(
-        "--psf", type=Path, metavar="FILE", required=True, help="The point-spread function."
-    )
-
-    learn = command("learn", "Learn filters from clean images or volumes.")
-    learn.add_argument("sources", nargs="+", type=Path, metavar="INPUT", help="Clean images.")
-    learn.add_argument(
-        "-o", "--output", type=Path, required=True, help="The .filters file to write."
-    )
-    learn.add_argument(
-        "--regions",
-        nargs="+",
-        type=Path,
-        metavar="FILE",
-        help="For each image, a mask to learn in.",
-    )
-    _add_job(learn, gives_image=False)
-    _add_options(learn, "reading the files", ReadOptions, only=SIMULATE_READING)
-    _add_options(learn, "learning", LearnOptions)
+    study = _command(commands, "study", "Tabulate and plot quality against acceleration.")
+    _add_many(study, "Images or fully sampled scans")
+    _add_options(study, "reading the files", options.ReadOptions, only=SIMULATE_READING)
+    _add_options(study, "the study", options.StudyOptions)
     return parser
 
 
-def _add_job(parser: ArgumentParser, *, gives_image: bool = True) -> None:
-    parser.add_argument(
-        "--operator", type=Path, metavar="FILE", help="Start from this .filters file."
+def _add_jobs(commands: Any, *, is_batch: bool) -> None:
+    """In a batch, a job takes many inputs and a folder, and writes no side outputs."""
+
+    def job(name: str, text: str, source: str, suffix: str, **side_outputs: str) -> ArgumentParser:
+        added = _command(commands, name, text)
+        if is_batch:
+            _add_many(added, source)
+            added.add_argument(
+                "--suffix", default=suffix, help=f"The outputs' format (default: {suffix})."
+            )
+        else:
+            many = "+" if name == "learn" else None
+            added.add_argument("source", nargs=many, type=Path, metavar="INPUT", help=f"{source}.")
+            added.add_argument(
+                "-o",
+                "--output",
+                type=Path,
+                required=True,
+                help=f"The file to write, such as NAME{suffix}.",
+            )
+            _add_overwrite(added)
+            _add_quiet(added)
+            _add_files(added, **side_outputs)
+        if name != "simulate":
+            _add_files(added, operator="Start from this .filters file.")
+        if suffix == ".nii.gz":
+            added.add_argument(
+                "--magnitude",
+                action=BooleanOptionalAction,
+                help="Drop a complex image's phase. By default NIfTI and TIFF get magnitudes.",
+            )
+        return added
+
+    simulate = job(
+        "simulate",
+        "Undersample an image's k-space, or a fully sampled scan.",
+        "An image or a fully sampled scan",
+        ".npz",
+        save_mask="Also write the mask.",
     )
-    parser.add_argument("-q", "--quiet", action="store_true", help="Print only errors.")
-    if gives_image:
-        parser.add_argument(
-            "--magnitude",
-            action=BooleanOptionalAction,
-            help="Drop a complex image's phase. By default NIfTI and TIFF files get magnitudes.",
+    _add_files(simulate, mask="Use this mask.")
+    _add_options(simulate, "reading the file", options.ReadOptions, only=SIMULATE_READING)
+    _add_options(simulate, "mask and simulation", options.SimulateOptions)
+
+    reconstruct = job(
+        "reconstruct",
+        "Recover an image from undersampled k-space.",
+        "A file with k-space",
+        ".nii.gz",
+        picture="Also draw a comparison, as PNG, PDF or SVG.",
+        uncertainty="Also write each pixel's spread over runs that leave out some samples.",
+    )
+    _add_files(
+        reconstruct, like="Take the settings of an earlier result, or of its .cosparse.json."
+    )
+    _add_options(reconstruct, "reading the file", options.ReadOptions)
+    _add_options(reconstruct, "reconstruction", options.ReconstructOptions)
+
+    def restoration(name: str, text: str, settings: type[options.Options]) -> ArgumentParser:
+        added = job(
+            name,
+            text,
+            "An image or volume",
+            ".nii.gz",
+            removed="Also write the input less the result.",
         )
+        _add_options(added, "reading the file", options.ReadOptions, only=IMAGE_READING)
+        _add_options(added, "restoration", settings)
+        return added
+
+    restoration("denoise", "Remove noise, whose level is estimated.", options.DenoiseOptions)
+    _add_files(
+        restoration(
+            "inpaint", "Fill in missing pixels, and any NaN.", options.RestoreOptions
+        ).add_mutually_exclusive_group(),
+        known="A mask of the pixels to keep.",
+        missing="A mask of the pixels to fill in.",
+    )
+    restoration("deblur", "Undo a known blur.", options.DenoiseOptions).add_argument(
+        "--psf", type=Path, metavar="FILE", required=True, help="The point-spread function."
+    )
+
+    learn = job("learn", "Learn filters from clean images or volumes.", "Clean images", ".filters")
+    if not is_batch:
+        learn.add_argument(
+            "--regions",
+            nargs="+",
+            type=Path,
+            metavar="FILE",
+            help="For each image, a mask to learn in.",
+        )
+    _add_options(learn, "reading the files", options.ReadOptions, only=SIMULATE_READING)
+    _add_options(learn, "learning", options.LearnOptions)
 
 
-def _add_files(parser: ArgumentParser, source: str, output: str) -> None:
-    parser.add_argument("source", type=Path, metavar="INPUT", help=source)
-    parser.add_argument("-o", "--output", type=Path, required=True, help=output)
+def _command(commands: Any, name: str, text: str) -> ArgumentParser:
+    return commands.add_parser(name, help=text, description=text)
+
+
+def _add_many(parser: ArgumentParser, sources: str) -> None:
+    parser.add_argument("sources", nargs="+", metavar="INPUT", help=f"{sources}: files or globs.")
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="FOLDER", help="Where to write."
+    )
+    _add_overwrite(parser)
+    _add_quiet(parser)
+    _add_options(parser, "the cluster", options.ClusterOptions)
+
+
+def _add_overwrite(parser: ArgumentParser) -> None:
+    parser.add_argument("--overwrite", action="store_true", help="Replace existing files.")
+
+
+def _add_quiet(parser: ArgumentParser) -> None:
+    parser.add_argument("-q", "--quiet", action="store_true", help="Print only errors.")
+
+
+def _add_files(parser: Any, **helps: str) -> None:
+    for name, text in helps.items():
+        parser.add_argument("--" + name.replace("_", "-"), type=Path, metavar="FILE", help=text)
 
 
 def _add_options(
-    parser: ArgumentParser, title: str, options: type[Options], only: Sequence[str] = ()
+    parser: ArgumentParser, title: str, settings: type[options.Options], only: Sequence[str] = ()
 ) -> None:
     group = parser.add_argument_group(title)
-    for name, option in options.declared():
+    for name, option in settings.declared():
         if only and name not in only:
             continue
         details: dict[str, Any] = {"action": BooleanOptionalAction}

@@ -1,6 +1,5 @@
 """Scoring images from different programs against one reference."""
 
-import csv
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +9,7 @@ import numpy as np
 from napari_cosparse.acquisition.checks import single_precision
 from napari_cosparse.errors import InputError
 from napari_cosparse.evaluation.metrics import Array, Quality, peak_of, quality
+from napari_cosparse.evaluation.tables import write_rows
 
 CONVENTIONS = (
     "Magnitudes, each scaled to the reference by least squares. PSNR and SSIM (7 x 7 windows in "
@@ -44,14 +44,10 @@ class Comparison:
 
     def write_table(self, path: Path, region: tuple[int | slice, ...]) -> None:
         """Write the rows as CSV."""
-        with path.open("w", newline="", encoding="utf-8-sig") as file:
-            writer = csv.writer(file)
-            writer.writerow(["Image", *COLUMNS, "Conventions"])
-            for name, values in self.rows(region).items():
-                is_formula = name.lstrip().startswith(("=", "+", "-", "@"))  # to a spreadsheet
-                writer.writerow(
-                    ["'" * is_formula + name, *(f"{v:.6g}" for v in values), CONVENTIONS]
-                )
+        rows = (
+            [name, *map(float, values), CONVENTIONS] for name, values in self.rows(region).items()
+        )
+        write_rows(path, [["Image", *COLUMNS, "Conventions"], *rows])
 
     def _matched(self, name: str, image: Array) -> Entry:
         if image.shape != self.reference.shape:

@@ -20,11 +20,13 @@ from napari_cosparse.io.record import stem
 
 
 def get_reader(path: str | list[str]) -> Callable[[str], list[LayerData]] | None:
-    """Read single files and DICOM folders; stacking several files is napari's own business."""
+    """Read single files and DICOM or Zarr folders; napari itself stacks several files."""
     if not isinstance(path, str):
         return None
-    is_other_folder = Path(path).is_dir() and not any(
-        map(DICOM.load().is_dicom, Path(path).iterdir())
+    is_other_folder = (
+        Path(path).is_dir()
+        and Path(path).suffix != ".zarr"
+        and not any(map(DICOM.load().is_dicom, Path(path).iterdir()))
     )
     return None if is_other_folder else read_layers
 

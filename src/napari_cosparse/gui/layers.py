@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.acquisition.upright import Upright
-from napari_cosparse.acquisition.volume import Geometry, Volume
+from napari_cosparse.acquisition.volume import Geometry, Volume, is_lazy
 from napari_cosparse.calls import File
 from napari_cosparse.errors import InputError
 from napari_cosparse.model.operator import Operator, mosaic
@@ -82,7 +82,7 @@ def mask_layer(mask: Array, origin: Origin, name: str) -> LayerData:
 def volume_layer(volume: Volume, name: str) -> LayerData:
     """The layer for a file's contents: Labels for a mask, else an image."""
     origin, data = Origin(Upright(volume.image_axes, volume.geometry)), volume.data
-    if data.dtype == bool or (data.dtype == np.uint8 and data.max() == 1):
+    if data.dtype == bool or (data.dtype == np.uint8 and not is_lazy(data) and data.max() == 1):
         return mask_layer(data, origin, name)
     return image_layer(data, origin, name)
 
@@ -155,6 +155,11 @@ def index_in_view(viewer: Any, layer: Any, position: Any = None) -> list[int]:
 
 def contrast_limits(array: Array) -> tuple[float, float]:
     """From black to nearly the brightest voxel; never an empty range."""
+    if is_lazy(array):  # the middle of its middle plane
+        rows, columns = (
+            slice(max(size // 2 - 256, 0), size // 2 + 256) for size in array.shape[-2:]
+        )
+        array = np.asarray(array[(*(size // 2 for size in array.shape[:-2]), rows, columns)])
     sample = array.flat[:: array.size // CONTRAST_SAMPLES | 1].astype(float)
     sample = np.append(sample[np.isfinite(sample)], 0)
     low, high = np.percentile(sample, [0.1, 99.9])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,7 +11,9 @@ from napari_cosparse.errors import InputError
 
 def check_writable(path: Path, *, overwrite: bool) -> None:
     """Fail now, not after a long job, if ``path`` must not or cannot be written."""
-    if path.is_dir():
+    if path.is_dir() and not (
+        path.suffix == ".zarr" and any(map(Path.exists, (path / "zarr.json", path / ".zarray")))
+    ):
         raise InputError(f"{path} is a folder; give the name of a file.")
     if not overwrite and (path.exists() or path.is_symlink()):
         raise FileExistsError(
@@ -18,6 +21,14 @@ def check_writable(path: Path, *, overwrite: bool) -> None:
         )
     if not path.parent.is_dir():
         raise InputError(f"The folder {path.parent} does not exist.")
+
+
+def unfinished_name(path: Path) -> Path:
+    """A free name beside ``path`` that says that the file's job did not finish."""
+    suffix = "".join(path.suffixes[-2:]) if path.suffix == ".gz" else path.suffix
+    marks = (f".unfinished-{number}" if number > 1 else ".unfinished" for number in count(1))
+    names = (path.with_name(path.name.removesuffix(suffix) + mark + suffix) for mark in marks)
+    return next(name for name in names if not name.exists())
 
 
 @contextmanager
@@ -30,4 +41,6 @@ def staged(path: Path, *, overwrite: bool) -> Iterator[Path]:
         for target in moves.values():
             check_writable(target, overwrite=overwrite)
         for written, target in moves.items():
+            if target.is_dir():  # a folder cannot be replaced in one move
+                target.rename(Path(folder, "replaced"))
             written.replace(target)

@@ -38,7 +38,9 @@ class Format(NamedTuple):
 
 BART = Format("a BART array", "cfl", (".cfl", ".hdr"), (Volume, Scan))
 DICOM = Format("DICOM", "dicom", (".dcm", ".ima"))
+ZARR_MARKS = ("zarr.json", ".zarray", ".zgroup")
 FILTERS = Format("a file of filters", "filters", (".filters",), (Operator,))
+ZARR = Format("Zarr", "zarr", (".zarr",), (Volume,))
 FORMATS = (
     Format("NIfTI", "nifti", (".nii", ".nii.gz"), (Volume,), for_viewing=True),
     Format("TIFF", "tiff", (".tif", ".tiff"), (Volume,), for_viewing=True),
@@ -49,6 +51,7 @@ FORMATS = (
     Format("ISMRMRD, fastMRI or HDF5", "hdf5", (".h5", ".hdf5", ".mrd")),
     DICOM,
     Format("PNG", "png", (".png",)),
+    ZARR,
     FILTERS,
 )
 
@@ -122,7 +125,9 @@ def write(
         record.add_entry(path, thing, record.earlier_entries(path, overwrite=overwrite))
         return
     if not isinstance(thing, Scan | Volume | Operator):
-        thing = Volume(np.asarray(thing))
+        thing = Volume(thing)  # type: ignore[arg-type]
+    if isinstance(thing, Volume) and kind is not ZARR:
+        thing = thing.part(())
     if magnitude and isinstance(thing, Volume) and np.iscomplexobj(thing.data):
         thing = replace(thing, data=np.abs(thing.data))
     with staged(path, overwrite=overwrite) as scratch:
@@ -148,7 +153,9 @@ def input_format(path: Path) -> Format:
     """The format of an existing file or folder."""
     if not path.exists():
         raise FileNotFoundError(f"{path} does not exist.")
-    if kind := DICOM if path.is_dir() else _by_suffix(path):
+    if path.is_dir():
+        return ZARR if any((path / name).exists() for name in ZARR_MARKS) else DICOM
+    if kind := _by_suffix(path):
         return kind
     if DICOM.load().is_dicom(path):
         return DICOM
@@ -173,7 +180,7 @@ def read_array(path: Path) -> Any:
             raise InputError("It holds filters, not an array.")
         if "variable" in thing.guesses:
             raise InputError("It holds several arrays; save the one that is meant on its own.")
-    return thing.mask if isinstance(thing, Scan) else thing.data
+    return thing.mask if isinstance(thing, Scan) else thing.part(()).data
 
 
 @contextmanager

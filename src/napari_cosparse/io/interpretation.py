@@ -13,7 +13,7 @@ from napari_cosparse.acquisition.recognition import (
     is_uncentred,
 )
 from napari_cosparse.acquisition.scan import Scan
-from napari_cosparse.acquisition.volume import Volume
+from napari_cosparse.acquisition.volume import Volume, is_lazy
 from napari_cosparse.describing import as_scan
 from napari_cosparse.errors import InputError
 from napari_cosparse.options import ReadOptions, ScanOptions
@@ -29,6 +29,10 @@ def interpret(thing: Scan | Volume, options: ReadOptions, arrays: dict[str, Any]
     axes = options.axes or thing.axes
     if options.axes:
         guesses.pop("axes", None)
+    if is_lazy(data):
+        if options.holds != "kspace" and not arrays:
+            return replace(thing, axes=axes)
+        data = thing.part(()).data
     if axes is None or len(axes) < data.ndim:
         data = data.squeeze() if np.iscomplexobj(data) and data.squeeze().ndim >= 2 else data
     holds = options.holds or ("kspace" if arrays else None)

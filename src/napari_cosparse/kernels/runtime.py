@@ -6,29 +6,53 @@ of its parallel kernels at the same time.
 """
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from itertools import pairwise
 from typing import Any, TypeVar
 
 import numba
 
+from napari_cosparse.allowance import cores
+
 Item = TypeVar("Item")
 Output = TypeVar("Output")
 
-THREADS: int = numba.config.NUMBA_NUM_THREADS
+MOST_THREADS = 256
+USUAL_THREADS = cores(numba.config.NUMBA_NUM_THREADS)
+_threads = ContextVar("threads", default=USUAL_THREADS)
+
+
+def thread_count() -> int:
+    """How many threads the calling job may use."""
+    return _threads.get()
+
+
+@contextmanager
+def limited_to(threads: int | None) -> Iterator[None]:
+    """Set that number for a while, for this thread's job only."""
+    token = _threads.set(threads or thread_count())
+    try:
+        yield
+    finally:
+        _threads.reset(token)
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function on first use, and keep the machine code on disk."""
     flags = {"contract", "reassoc", "nsz"}
-    return numba.njit(nogil=True, cache=True, fastmath=flags, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, fastmath=flags, error_model="numpy")(function)
+    with suppress(RuntimeError):  # where nothing is writable, each process compiles for itself
+        compiled.enable_caching()
+    return compiled
 
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(max(THREADS - 1, 1), thread_name_prefix="cosparse")
+    return ThreadPoolExecutor(MOST_THREADS, thread_name_prefix="cosparse")  # started as needed
 
 
 if hasattr(os, "register_at_fork"):  # a forked child inherits the pool but not its threads
@@ -41,7 +65,7 @@ def in_parallel(work: Callable[[Item], Output], items: Sequence[Item]) -> list[O
     def run(share: slice) -> list[Output]:
         return [work(item) for item in items[share]]
 
-    own, *others = split(len(items), THREADS)
+    own, *others = split(len(items), thread_count())
     futures = [_pool().submit(run, share) for share in others]
     return run(own) + [output for future in futures for output in future.result()]
 

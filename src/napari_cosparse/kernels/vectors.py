@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from napari_cosparse.kernels.runtime import THREADS, in_parallel, kernel, split
+from napari_cosparse.kernels.runtime import in_parallel, kernel, split, thread_count
 
 Array = NDArray[Any]
 LEAST_PIECE = 2**17  # a shorter pass ends before a second thread has woken
@@ -35,9 +35,19 @@ def weigh_residual(samples: Array, measured: Array, gains: Array) -> float:
     return _weigh_residual(samples.reshape(-1, copy=False), measured.ravel(), gains.ravel())
 
 
+def add_conjugate_product(total: Array, first: Array, second: Array) -> None:
+    """``total += first.conj() * second``, where ``first`` may broadcast."""
+    if first.shape == total.shape:
+        _add_conjugate_product(total.reshape(-1, copy=False), first.ravel(), second.ravel())
+    else:
+        total += first.conj() * second
+
+
 def eigen_decompositions(matrices: Array) -> tuple[Array, Array]:
     """``np.linalg.eigh`` of many small matrices, on all threads."""
-    pieces = in_parallel(lambda some: np.linalg.eigh(matrices[some]), split(len(matrices), THREADS))
+    pieces = in_parallel(
+        lambda some: np.linalg.eigh(matrices[some]), split(len(matrices), thread_count())
+    )
     values, vectors = map(np.concatenate, zip(*pieces, strict=True))
     return values, vectors
 
@@ -50,7 +60,7 @@ def _in_pieces(loop: Callable[..., float], number: float, *arrays: Array) -> lis
     size = arrays[0].size
     return in_parallel(
         lambda piece: loop(np.float32(number), *(array[piece] for array in arrays)),
-        split(size, min(THREADS, size // LEAST_PIECE)),
+        split(size, min(thread_count(), size // LEAST_PIECE)),
     )
 
 
@@ -58,6 +68,12 @@ def _in_pieces(loop: Callable[..., float], number: float, *arrays: Array) -> lis
 def _extrapolate(momentum: np.float32, new: Array, old: Array, first: Array, second: Array) -> None:
     for index in range(len(new)):
         first[index] = second[index] = new[index] + momentum * (new[index] - old[index])
+
+
+@kernel
+def _add_conjugate_product(total: Array, first: Array, second: Array) -> None:
+    for index in range(len(total)):
+        total[index] += first[index].conjugate() * second[index]
 
 
 @kernel

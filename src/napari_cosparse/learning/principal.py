@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from napari_cosparse.kernels.moments import add_moments, edge_directions
-from napari_cosparse.kernels.runtime import THREADS, in_parallel, split
+from napari_cosparse.kernels.runtime import in_parallel, split, thread_count
 from napari_cosparse.kernels.vectors import eigen_decompositions
 from napari_cosparse.model.placement import Floats, Indices, Placement
 from napari_cosparse.model.stacks import Array, Factors
@@ -29,7 +29,7 @@ def oriented_factors(parts: Floats, placement: Placement) -> Factors:
         lambda some: edge_directions(
             flat, corners[some], cells, placement.shape[3], directions[some]
         ),
-        split(len(corners), THREADS),
+        split(len(corners), thread_count()),
     )
     choice = np.rint(np.angle(directions) * DIRECTIONS / (2 * np.pi)).astype(np.intp) % DIRECTIONS
     choice += DIRECTIONS * (np.abs(directions) > STRAIGHT)
@@ -75,7 +75,7 @@ def _moments(
         add_moments(flat, *stacks, of_taps, moments)
         return moments
 
-    return np.stack(in_parallel(gather, split(len(corners), THREADS))).sum(0, np.float64)
+    return np.stack(in_parallel(gather, split(len(corners), thread_count()))).sum(0, np.float64)
 
 
 def _principal_axes(moments: Array, taps: tuple[int, ...]) -> Array:

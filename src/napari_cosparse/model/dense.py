@@ -9,7 +9,7 @@ from scipy import fft
 
 from napari_cosparse.kernels.dense import Measure, measure_patches, padded
 from napari_cosparse.kernels.products import ROWS, Floats, Indices
-from napari_cosparse.kernels.runtime import THREADS, in_parallel, split
+from napari_cosparse.kernels.runtime import in_parallel, split, thread_count
 from napari_cosparse.model.operator import kronecker
 from napari_cosparse.model.penalties import plain
 from napari_cosparse.model.sparsity import Array, Sparsity, kronecker_gradients, mirrored_indices
@@ -24,7 +24,7 @@ def sparsity_of_patches(
 ) -> Sparsity:
     """The mean measure of the rows of a contiguous (count, taps) array."""
     count, size = patches.shape
-    pieces = split(count, min(THREADS, count // LEAST_SHARE))
+    pieces = split(count, min(thread_count(), count // LEAST_SHARE))
     corners = [size * np.arange(piece.start, piece.stop) for piece in pieces]
     matrix, scales = kronecker(factors), _scales(measure, count)
     total, slopes = _measure(
@@ -56,7 +56,8 @@ def centred_sparsity(
     # Neighbouring bands add to the same rows, so they take turns.
     rows = corners.shape[-2]
     bands = [
-        corners[..., band, :].ravel() for band in split(rows, min(2 * THREADS, rows // box[-2]))
+        corners[..., band, :].ravel()
+        for band in split(rows, min(2 * thread_count(), rows // box[-2]))
     ]
     offsets = places[0][tuple(map(slice, box))].ravel()
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from napari_cosparse.kernels.blocks import LANES
 from napari_cosparse.kernels.matching import match
 from napari_cosparse.kernels.products import ROWS
-from napari_cosparse.kernels.runtime import THREADS, in_parallel, split
+from napari_cosparse.kernels.runtime import in_parallel, split, thread_count
 
 Value = TypeVar("Value")
 Indices = NDArray[np.intp]
@@ -40,7 +40,8 @@ class Placement(NamedTuple):
 
     def with_parts(self, parts: int) -> Indices:
         """The corners, followed by those in the imaginary plane if there are two parts."""
-        return np.hstack([self.corners + part * math.prod(self.shape) for part in range(parts)])
+        own = self.corners
+        return own if parts == 1 else np.hstack([own, own + math.prod(self.shape)])
 
     def in_bands(self, work: Callable[[slice], Value]) -> list[Value]:
         """Work on all threads. Neighbouring bands add to the same rows, so they take turns."""
@@ -94,7 +95,7 @@ def by_likeness(
     def search(some: slice) -> None:
         match(flat, taps, references[some], origins[some], candidates, shape[3], corners[some])
 
-    in_parallel(search, split(len(corners), THREADS))
+    in_parallel(search, split(len(corners), thread_count()))
     return Placement(shape, patch, corners, bands)
 
 
@@ -116,7 +117,7 @@ def _grid(
             np.subtract(shape[1:], box), strides, SHIFTS[turn % len(SHIFTS)], strict=True
         )
     )
-    count = 2 * THREADS * math.ceil(shape[2] / (2 * THREADS * BAND_ROWS))
+    count = 2 * thread_count() * math.ceil(shape[2] / (2 * thread_count() * BAND_ROWS))
     bands = split(len(rows), min(count, len(rows) // (math.ceil(reach / strides[1]) + 1)))
     places = [
         np.stack(np.meshgrid(range(shape[0]), planes, rows[band], columns, indexing="ij"))

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from napari_cosparse.kernels.blocks import LANES
 from napari_cosparse.kernels.factors import pair_gradients
 from napari_cosparse.kernels.log_sparsity import Layout, Matrix, Sums, measure_band
-from napari_cosparse.kernels.runtime import THREADS, in_parallel, split
+from napari_cosparse.kernels.runtime import in_parallel, split, thread_count
 from napari_cosparse.model.operator import kronecker
 from napari_cosparse.model.penalties import plain
 
@@ -144,8 +144,8 @@ def _measure(
 
 def _bands(rows: int, taps: int) -> list[slice]:
     """Two bands a thread, or a multiple; each is high enough to part its two neighbours."""
-    rounds = math.ceil(rows / (2 * THREADS * MAX_BAND_ROWS))
-    return split(rows, min(2 * THREADS * rounds, rows // taps))
+    rounds = math.ceil(rows / (2 * thread_count() * MAX_BAND_ROWS))
+    return split(rows, min(2 * thread_count() * rounds, rows // taps))
 
 
 def _unrolled(matrix: Array) -> Matrix:

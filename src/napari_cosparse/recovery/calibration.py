@@ -43,15 +43,17 @@ def estimate_maps(scan: Scan) -> Array:
     shape = [1 if axis == "t" else size for axis, size in zip(axes, scan.grid_shape, strict=True)]
     maps = np.zeros((1 + is_folded, len(scan.coil_data), *shape), np.complex64)
     spatial = range(-len(sizes), 0)
+    unencoded = [index + 2 for index in range(len(axes)) if index not in encoded]
     for region, (values, vectors, _) in zip(regions, found, strict=True):
-        fine = interpolated(vectors[: len(maps)], sizes, spatial)
-        fine[0] = _unit(fine[0])
+        fine = maps[(slice(None), slice(None), *region)].squeeze(tuple(unencoded))
+        for index in np.ndindex(fine.shape[:2]):
+            fine[index] = interpolated(vectors[index], sizes, spatial)
+        _normalise(fine[0])
         if is_folded:
-            fine[1] = _unit(fine[1] - fine[0] * np.sum(fine[0].conj() * fine[1], 0))
+            fine[1] -= fine[0] * np.sum(fine[0].conj() * fine[1], 0)
+            _normalise(fine[1])
         for one, value, ramp in zip(fine, values, (FIRST_SET, SECOND_SET), strict=False):
-            one *= np.interp(interpolated(value, sizes, spatial), ramp, (0, 1))
-        target = maps[(slice(None), slice(None), *region)]
-        target[...] = fine.reshape(target.shape)
+            one *= np.interp(interpolated(value, sizes, spatial), ramp, (0, 1)).astype(np.float32)
     return maps
 
 
@@ -166,5 +168,5 @@ def _require_core(mask: Array) -> None:
         )
 
 
-def _unit(vectors: Array) -> Array:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=0), 1e-12)
+def _normalise(vectors: Array) -> None:
+    vectors *= np.maximum(sum(np.abs(coil) ** 2 for coil in vectors), 1e-24) ** -0.5

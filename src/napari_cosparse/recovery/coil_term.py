@@ -1,15 +1,15 @@
 """The data term of any number of coils, on or off the grid."""
 
 from copy import copy
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import fft
 
 from napari_cosparse.acquisition.encoding import Encoding, GridEncoding
 from napari_cosparse.acquisition.fourier import bell
-from napari_cosparse.kernels.runtime import THREADS, in_parallel, split
-from napari_cosparse.kernels.vectors import weigh_residual
+from napari_cosparse.kernels.runtime import in_parallel, split, thread_count
+from napari_cosparse.kernels.vectors import add_conjugate_product, weigh_residual
 from napari_cosparse.recovery.data_term import Array, DataTerm, Pull, nonzero_peak
 from napari_cosparse.recovery.held_out import NOTHING, HeldOut, drawn
 from napari_cosparse.recovery.noise import noise_floor
@@ -32,7 +32,7 @@ class CoilTerm(DataTerm):
 
     ``maps`` is (sets, coils, *image), with sets that are orthonormal or zero at each pixel.
     The image has a leading axis of sets. Where samples crowd, their misfit is weighed down by
-    their density.
+    their density. The term takes over the memory of ``kspace``, and changes it.
     """
 
     _held_out = NOTHING
@@ -41,17 +41,24 @@ class CoilTerm(DataTerm):
 
     def __init__(self, encoding: Encoding, kspace: Array, maps: Array, *, real: bool) -> None:
         self._sampled = encoding.sampled
-        self._encoding, self._maps, self._conjugates, self._real = encoding, maps, maps.conj(), real
-        self._measured = np.stack([encoding.arranged(coil) for coil in kspace])
-        self._weights = self._gains(0)
-        pairs = zip(self._conjugates.swapaxes(0, 1), self._measured, strict=True)
-        start: Any = sum(
-            conjugate * encoding.adjoint(self._weights * coil) for conjugate, coil in pairs
-        )
-        self.scale = nonzero_peak(start)
-        self.start = self._admissible(start / self.scale)
-        self._measured /= self.scale
+        self._encoding, self._real = encoding, real
+        self._maps = np.ascontiguousarray(maps, np.complex64)
+        self._measured = np.ascontiguousarray(kspace, np.complex64)
+
+        def arrange(coil: Array) -> None:
+            coil[...] = encoding.arranged(coil)
+
+        in_parallel(arrange, list(self._measured))
         self._phase: Array | None = None
+        self._weights, self.scale = (
+            self._gains(0),
+            nonzero_peak([np.abs(coil).max() for coil in self._measured]),
+        )
+        self._measured /= self.scale  # squares of tiny or huge units would not fit single precision
+        start = self._correction(None, self._weights).correction
+        peak = nonzero_peak(start)
+        self.start, self.scale = start / peak, self.scale * peak
+        self._measured /= peak
         self.is_exact = len(kspace) == 1 and isinstance(encoding, GridEncoding)
         self.sample_count = len(kspace) * int(np.count_nonzero(encoding.sampled))
         self.known_share = min(float(self._weights.sum()) / self.start[0].size, 1)
@@ -88,7 +95,7 @@ class CoilTerm(DataTerm):
         term._sampled = self._sampled.copy()
         term._sampled.put(indices, False)
         term._weights = term._gains(0)
-        term.start = term._correction(np.zeros_like(self.start), term._weights).correction
+        term.start = term._correction(None, term._weights).correction
         return term
 
     def refine(self, image: Array, step: int) -> None:
@@ -114,7 +121,6 @@ class CoilTerm(DataTerm):
         unit = maps[0] / np.maximum(np.linalg.norm(maps[0], axis=0), 1e-12)
         maps[0] = unit * length
         maps[1:] -= unit * np.sum(unit.conj() * maps[1:], axis=1, keepdims=True)
-        np.conjugate(maps, out=self._conjugates)
 
     def _gains(self, slack: float) -> Array:
         return np.divide(self._sampled, self._encoding.density + slack, dtype=np.float32)
@@ -128,23 +134,32 @@ class CoilTerm(DataTerm):
             seen += self._maps[more, coil] * image[more]
         return self._encoding.forward(seen)
 
-    def _correction(self, image: Array, gains: Array) -> _Residual:
-        image, indices = self._with_phase(image), self._held_out.indices
+    def _correction(self, image: Array | None, gains: Array) -> _Residual:
+        """Of an image, or else of the samples themselves."""
+        image, indices = None if image is None else self._with_phase(image), self._held_out.indices
         held_out = np.empty((len(self._measured), len(indices)), np.complex64)
 
         def for_coils(coils: slice) -> tuple[float, Array]:
-            value, total = 0.0, np.zeros(image.shape, np.complex64)
+            value, total = 0.0, np.zeros((len(self._maps), *self._encoding.shape), np.complex64)
             for coil in range(coils.start, coils.stop):
-                samples = self._predicted(image, coil)
+                samples = (
+                    np.zeros_like(self._measured[coil])
+                    if image is None
+                    else self._predicted(image, coil)
+                )
                 held_out[coil] = samples.take(indices)
                 value += weigh_residual(samples, self._measured[coil], gains)
-                total += self._conjugates[:, coil] * self._encoding.adjoint(samples)
+                back = self._encoding.adjoint(samples)
+                for part, maps in zip(total, self._maps, strict=True):
+                    add_conjugate_product(part, maps[coil], back)
             return value, total
 
         values, totals = zip(
-            *in_parallel(for_coils, split(len(self._measured), THREADS)), strict=True
+            *in_parallel(for_coils, split(len(self._measured), thread_count())), strict=True
         )
-        total = sum(totals[1:], totals[0])
+        total = totals[0]
+        for other in totals[1:]:
+            total += other
         if self._phase is not None:
             total *= self._phase.conj()
         return _Residual(sum(values), self._admissible(total), self._held_out.error(held_out))

@@ -59,7 +59,7 @@ class DataTerm:
         """Improve what had to be estimated about the measuring, if anything, from an image."""
 
 
-def nonzero_peak(values: Array) -> float:
+def nonzero_peak(values: Any) -> float:
     """The largest magnitude, or an error where there is no signal to scale by."""
     peak = float(np.abs(values).max())
     if not peak:

@@ -12,7 +12,7 @@ from napari_cosparse.acquisition.resampling import band_limited, interpolated, r
 from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.acquisition.trimming import without_oversampling, without_padding
 from napari_cosparse.acquisition.volume import Volume
-from napari_cosparse.kernels.runtime import THREADS
+from napari_cosparse.kernels.runtime import thread_count
 from napari_cosparse.recovery.calibration import estimate_maps, has_thin_centre
 from napari_cosparse.recovery.coil_term import CoilTerm
 from napari_cosparse.recovery.data_term import Array, DataTerm, nonzero_peak
@@ -25,13 +25,13 @@ from napari_cosparse.recovery.steps import Output
 class Prepared:
     """A scan as solvers see it."""
 
-    scan: Scan  # with virtual coils, on the grid that was really measured
+    scan: Scan  # on the grid that was really measured; a coil term has taken over its samples
     data: DataTerm
     output: Output
     is_nearly_real: bool = False
 
 
-def prepare(scan: Scan, *, keep_padding: bool) -> Prepared:
+def prepare(scan: Scan, *, keep_padding: bool, mixing: Mixing | None = None) -> Prepared:
     """Trim the grid, whiten and compress the coils, find their maps, and take out smooth phase."""
     full = without_oversampling(scan)
     inner = without_padding(full) if keep_padding else full
@@ -57,8 +57,7 @@ def prepare(scan: Scan, *, keep_padding: bool) -> Prepared:
         real_term = RealTerm(inner.coil_data[0], inner.mask, encoded)
         return Prepared(inner, real_term, output(real_term.scale, []))
 
-    nonzero_peak(inner.data)  # the mixing below would divide by zero
-    mixing = coil_mixing(inner.coil_data[:, inner.mask], scan.noise)
+    mixing = mixing or mixing_of(inner)
     inner = _mixed(inner, mixing)
     maps, gain, notes = _maps_and_gain(inner, full, mixing)
     term = CoilTerm(_encoding(inner), inner.coil_data, maps, real=scan.real)
@@ -81,6 +80,13 @@ def prepare(scan: Scan, *, keep_padding: bool) -> Prepared:
     return Prepared(
         inner, term, output(gain * term.scale, notes, maps if coils > 1 else None), is_nearly_real
     )
+
+
+def mixing_of(scan: Scan) -> Mixing:
+    """The scan's virtual coils."""
+    samples = scan.coil_data[:, scan.mask]
+    nonzero_peak(samples)  # the mixing would divide by zero
+    return coil_mixing(samples, scan.noise)
 
 
 def _mixed(scan: Scan, mixing: Mixing) -> Scan:
@@ -108,8 +114,11 @@ def _maps_and_gain(inner: Scan, full: Scan, mixing: Mixing) -> tuple[Array, Arra
         return ones, np.linalg.norm(mixing.back) * np.ones(1, np.float32), []
 
     maps = estimate_maps(inner)
+    triangle = np.linalg.qr(mixing.back, "r")  # the same lengths, from no more rows than needed
     # Whitening changed how bright each place is; go back to the real coils' sum of squares.
-    brightness = np.stack([np.linalg.norm(np.tensordot(mixing.back, m, 1), axis=0) for m in maps])
+    brightness = np.stack(
+        [np.sqrt(sum(np.abs(np.tensordot(row, m, 1)) ** 2 for row in triangle)) for m in maps]
+    )
     phase = 1 if inner.real else np.exp(1j * np.angle(maps[:, 0]))
     note = "Coil maps were estimated by ESPIRiT"
     note += ", with a second set where the image folds over." if len(maps) > 1 else "."
@@ -119,7 +128,7 @@ def _maps_and_gain(inner: Scan, full: Scan, mixing: Mixing) -> tuple[Array, Arra
 def _encoding(scan: Scan) -> Encoding:
     if scan.trajectory is not None:
         return TrajectoryEncoding(scan.trajectory, scan.mask, scan.grid_shape)
-    workers = max(THREADS // len(scan.coil_data), 1)  # the coils share the threads first
+    workers = max(thread_count() // len(scan.coil_data), 1)  # the coils share the threads first
     return GridEncoding(scan.mask, scan.encoded_positions, workers)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import fft
 
 from napari_cosparse.acquisition.encoding import grid_radii
-from napari_cosparse.acquisition.fourier import UNITARY, mirrored, to_image
+from napari_cosparse.acquisition.fourier import mirrored, to_image, unitary
 from napari_cosparse.kernels.vectors import blend, inner_product
 from napari_cosparse.recovery.data_term import Array, DataTerm, Pull, nonzero_peak
 from napari_cosparse.recovery.held_out import NOTHING, HeldOut, drawn
@@ -78,8 +78,8 @@ class RealTerm(DataTerm):
         return grid_radii(self.start.shape, self._axes)[self._half]
 
     def _transform(self, image: Array) -> Array:
-        return np.ascontiguousarray(fft.rfftn(image, axes=self._axes, **UNITARY))
+        return np.ascontiguousarray(fft.rfftn(image, axes=self._axes, **unitary()))
 
     def _restore(self, spectrum: Array) -> Array:
         sizes = [self.start.shape[axis] for axis in self._axes]
-        return fft.irfftn(spectrum, sizes, self._axes, overwrite_x=True, **UNITARY)
+        return fft.irfftn(spectrum, sizes, self._axes, overwrite_x=True, **unitary())

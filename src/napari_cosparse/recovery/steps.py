@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from napari_cosparse.model.operator import Operator
 from napari_cosparse.recovery.data_term import Array
 from napari_cosparse.recovery.prior import PriorTerm
 
-STOPPED = "stopped early on request"
+STOPPED, INTERRUPTED = "stopped early on request", "interrupted, so unfinished"
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,9 +130,22 @@ class Result:
         return " ".join([ending, *choices, *self.notes])
 
     @property
+    def is_finished(self) -> bool:
+        """Whether the solver ended by itself."""
+        return self.stop_reason not in (STOPPED, INTERRUPTED)
+
+    @property
     def volume(self) -> Volume:
         """The image with its axes and geometry."""
         return Volume(self.image, self.axes, self.geometry)
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with the unfinished ``result``, and the file that it is ``kept_in``, if any."""
+
+    def __init__(self, result: Result, kept_in: Path | None = None) -> None:
+        super().__init__()
+        self.result, self.kept_in = result, kept_in
 
 
 def drain(
@@ -139,6 +153,7 @@ def drain(
     progress: Progress | None,
     settings: dict[str, Any],
     output: Output,
+    asked: Mapping[str, Any],
 ) -> Result:
     """Run a solver to its end, or until ``progress`` raises StopIteration."""
     history = []
@@ -152,7 +167,11 @@ def drain(
                     progress(step)
         except StopIteration as stop:
             reason = stop.value or STOPPED
-    return Result(
+        except KeyboardInterrupt:
+            if not history:
+                raise
+            reason = INTERRUPTED
+    result = Result(
         step.image,
         step.operator,
         step.prior,
@@ -165,4 +184,8 @@ def drain(
         output.maps(),
         output.reading,
         step.held_out_error,
+        {name: value for name, value in settings.items() if asked.get(name) is not None},
     )
+    if reason == INTERRUPTED:
+        raise Interrupted(result)
+    return result

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from napari_cosparse.acquisition.checks import single_precision
 from napari_cosparse.acquisition.volume import Volume, rearrange
+from napari_cosparse.errors import InputError
 
 Array = NDArray[Any]
 LAGS = 3, 6  # in pixels; planes are alike or related if they differ no more than this far apart
@@ -29,6 +31,18 @@ class Layout:
     def channels(self) -> int:
         """How many there are."""
         return len(self.volume.arranged(self.order))
+
+    def pixels(self, known: Array | None = None) -> Array:
+        """The stacked volume, or its known pixels, as finite floats that hold them exactly."""
+        values = self.stacked(
+            self.volume.data if known is None else np.where(known, self.volume.data, 0)
+        )
+        try:
+            single = single_precision(values, "The image")
+        except InputError as error:
+            raise InputError(f"{error} Inpainting fills NaN in.") from None
+        exact = np.result_type(values, np.float32)
+        return single if single.dtype == exact else values.astype(exact)
 
     def stacked(self, array: Array) -> Array:
         """An array of the volume's shape, in four dimensions."""

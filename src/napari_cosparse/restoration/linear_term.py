@@ -8,7 +8,7 @@ import numpy as np
 from scipy import fft
 from scipy.sparse.linalg import LinearOperator
 
-from napari_cosparse.kernels.runtime import THREADS
+from napari_cosparse.kernels.runtime import thread_count
 from napari_cosparse.kernels.vectors import inner_product
 from napari_cosparse.recovery.data_term import Array, DataTerm, Pull, nonzero_peak
 
@@ -117,8 +117,8 @@ def blurring(kernel: Array, shape: tuple[int, ...]) -> LinearOperator:
     def filtered(image: Array, response: Array) -> Array:
         if np.iscomplexobj(image):
             return filtered(image.real, response) + 1j * filtered(image.imag, response)
-        product = fft.rfftn(image, sizes, axes, workers=THREADS) * response
-        return fft.irfftn(product, sizes, axes, workers=THREADS)[tuple(map(slice, shape))]
+        product = fft.rfftn(image, sizes, axes, workers=thread_count()) * response
+        return fft.irfftn(product, sizes, axes, workers=thread_count())[tuple(map(slice, shape))]
 
     def adjoint(flat: Any) -> Array:
         image = np.zeros(shape, flat.dtype)

@@ -10,6 +10,7 @@ from napari_cosparse.errors import InputError
 from napari_cosparse.model.operator import Operator
 from napari_cosparse.options import DenoiseOptions, RestoreOptions
 from napari_cosparse.recovery.data_term import Array
+from napari_cosparse.recovery.default_prior import require_operator
 from napari_cosparse.recovery.schedule import Schedule
 from napari_cosparse.recovery.steps import Solver
 from napari_cosparse.restoration import linear_term, solvers
@@ -45,6 +46,7 @@ def denoising(
     noisy: Array, channels: int, options: DenoiseOptions, operator: Operator | None
 ) -> Plan:
     """Each channel has its own level of noise."""
+    _check_fit(operator, noisy)
     pieces = np.split(noisy, channels)
     levels = _for_each_channel(options.noise_level, channels)
     if options.noise == "impulsive":
@@ -80,6 +82,7 @@ def inpainting(
     pixels: Array, known: Array, options: RestoreOptions, operator: Operator | None
 ) -> Plan:
     """The pixels are zero where they are not known."""
+    _check_fit(operator, pixels)
     _refuse_l1(options)
     if not known.any(axis=(1, 2, 3)).all():
         raise InputError("A whole image, channel or frame is missing, so nothing can fill it.")
@@ -96,6 +99,19 @@ def inpainting(
     return Plan(solver, lambda image: np.where(known, pixels, restored(image)), notes=notes)
 
 
+def deblurring(
+    blurred: Array, kernel: Array, options: DenoiseOptions, operator: Operator | None
+) -> Plan:
+    """What lies beyond the borders was blurred into the image too, so it is solved for as well."""
+    if np.any(np.greater(kernel.shape, blurred.shape)):
+        raise InputError("The point-spread function is larger than the image.")
+    margins = [((size - 1) // 2, size // 2) for size in kernel.shape]
+    guess = np.pad(blurred, margins, "symmetric")
+    whole = inverting(blurred, linear_term.blurring(kernel, guess.shape), guess, options, operator)
+    inside = tuple(slice(before, -after or None) for before, after in margins)
+    return whole._replace(finish=lambda image: whole.finish(image[inside]))
+
+
 def inverting(
     measured: Array,
     system: LinearOperator,
@@ -104,13 +120,14 @@ def inverting(
     operator: Operator | None,
 ) -> Plan:
     """Any linear measurement. The thesis's method also takes its other two kinds of noise."""
+    _check_fit(operator, guess)
     _refuse_l1(options)
     losses = {"gaussian": linear_term.squares}
     if options.method == "thesis":
         losses |= {"impulsive": linear_term.outliers, "speckle": linear_term.gamma}
     if options.noise not in losses:
         raise InputError(f"With this method, measurements take {' or '.join(losses)} noise only.")
-    (level,) = _for_each_channel(options.noise_level, 1)
+    level = None if options.noise_level is None else float(np.mean(options.noise_level))
     if level is None:
         is_image = measured.ndim > 1 and options.noise == "gaussian"
         level = gaussian(measured, None).level if is_image else 0.0
@@ -179,6 +196,17 @@ def _for_each_channel(level: Any, channels: int) -> list[float | None]:
 def _reported(options: DenoiseOptions, levels: list[float]) -> tuple[dict[str, Any], tuple[str]]:
     note = f"{LEVEL_NAMES[options.noise]} {', '.join(f'{level:.3g}' for level in levels)}."
     return {"noise_level": tuple(levels) if len(levels) > 1 else levels[0]}, (note,)
+
+
+def _check_fit(operator: Operator | None, image: Array) -> None:
+    """An operator of two axes goes plane by plane."""
+    if operator is not None:
+        require_operator(operator)
+        most = 2 + (image.shape[1] > 1 or operator.taps[:1] == (1,))
+        if not 2 <= len(operator.taps) <= most:
+            raise InputError(
+                f"The operator has {len(operator.taps)} axes, but the image has {most}."
+            )
 
 
 def _refuse_l1(options: RestoreOptions) -> None:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from napari_cosparse.errors import InputError
 from napari_cosparse.kernels.dense import Measure
 from napari_cosparse.kernels.vectors import extrapolate, inner_product
 from napari_cosparse.model.dense import centred_gain, centred_sparsity
@@ -13,7 +12,7 @@ from napari_cosparse.model.operator import Operator, SeparableOperator
 from napari_cosparse.options import ReconstructOptions, RestoreOptions
 from napari_cosparse.recovery.continuation import continuation
 from napari_cosparse.recovery.data_term import Array, DataTerm
-from napari_cosparse.recovery.default_prior import require_operator, stack_terms, wide_terms
+from napari_cosparse.recovery.default_prior import stack_terms, wide_terms
 from napari_cosparse.recovery.patch_shapes import Shapes
 from napari_cosparse.recovery.prior import AnalysisTerm, PriorTerm
 from napari_cosparse.recovery.schedule import Schedule
@@ -26,16 +25,6 @@ PILOT_STEPS, PILOT_SLOPE, PILOT_SLACK = 16, 10.0, 20.0  # for noise of deviation
 L1_WEIGHT = 1.25  # the thesis's tau, for noise of deviation 1 and one filter
 L1_ROUNDING = 0.01
 L1_STEPS = {"fast": 30, "normal": 80, "best": 300}
-
-
-def checked(operator: Operator | None, image: Array) -> Operator | None:
-    """An operator that fits the image; one of two axes goes plane by plane."""
-    if operator is not None:
-        require_operator(operator)
-    most = 2 + (image.shape[1] > 1)
-    if operator and not 2 <= len(operator.taps) <= most + (operator.taps[0] == 1):
-        raise InputError(f"The operator has {len(operator.taps)} axes, but the image has {most}.")
-    return operator
 
 
 def denoising(noisy: Array, options: RestoreOptions, operator: Operator | None) -> Solver:

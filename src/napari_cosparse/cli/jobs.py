@@ -1,0 +1,229 @@
+"""The subcommands that turn one input into one output. Arguments arrive by name from ``parser``."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import napari_cosparse as cs
+from napari_cosparse.acquisition.upright import Upright
+from napari_cosparse.cli.parser import IMAGE_READING, SIMULATE_READING
+from napari_cosparse.describing import as_volume
+from napari_cosparse.errors import InputError
+from napari_cosparse.io.atomic import check_writable, staged, unfinished_name
+from napari_cosparse.io.files import ZARR, check_output, read_array
+from napari_cosparse.io.record import read_settings
+from napari_cosparse.options import ReadOptions
+
+PICTURE_SUFFIXES = (".png", ".pdf", ".svg")
+
+
+def simulate(
+    source: Path,
+    output: Path,
+    mask: Path | None,
+    overwrite: bool,
+    quiet: bool,
+    save_mask: Path | None = None,
+    **options: Any,
+) -> None:
+    """Write a simulated scan of an image."""
+    check_output(output, cs.Scan, overwrite=overwrite)
+    if save_mask:
+        check_output(save_mask, cs.Volume, overwrite=overwrite)
+    _check_distinct([source, mask], output, save_mask)
+    volume = cs.read(source, **{name: options.pop(name, None) for name in SIMULATE_READING})
+    scan = cs.simulate(volume, read_array(mask) if mask else None, **options)
+    cs.write(output, scan, overwrite=overwrite)
+    if save_mask:
+        cs.write(save_mask, scan.mask_volume, overwrite=overwrite)
+    if not quiet:
+        print(f"{scan.summary}\nWrote {output}")
+
+
+def reconstruct(
+    source: Path,
+    output: Path,
+    like: Path | None,
+    operator: Path | None,
+    overwrite: bool,
+    quiet: bool,
+    magnitude: bool | None,
+    picture: Path | None = None,
+    uncertainty: Path | None = None,
+    **options: Any,
+) -> None:
+    """Write the reconstruction of a scan."""
+    check_outputs(output, picture, overwrite)
+    if uncertainty:
+        check_output(uncertainty, cs.Volume, overwrite=overwrite)
+    _check_distinct(
+        [source, operator, *map(options.get, ("mask", "maps", "trajectory"))],
+        output,
+        picture,
+        uncertainty,
+    )
+    reading, earlier = read_settings(like) if like else ({}, {})
+    options = reading | earlier | options | _filters(operator)
+    scan = cs.read(source, **{name: options.pop(name, None) for name, _ in ReadOptions.declared()})
+    scan = cs.as_scan(scan)
+    solve(scan, output, picture, overwrite, quiet=quiet, magnitude=magnitude, **options)
+    if uncertainty:
+        spread = cs.uncertainty(scan, progress=not quiet, **options)
+        cs.write(uncertainty, spread.volume, overwrite=overwrite)
+
+
+def _restore(
+    function: str,
+    source: Path,
+    output: Path,
+    operator: Path | None,
+    overwrite: bool,
+    quiet: bool,
+    magnitude: bool | None,
+    removed: Path | None = None,
+    **options: Any,
+) -> None:
+    """Write a restored image."""
+    streams = check_output(output, cs.Result, overwrite=overwrite) is ZARR and not magnitude
+    if removed:
+        check_output(removed, cs.Volume, overwrite=overwrite)
+    files = {
+        name: file for name in ("known", "missing", "psf") if (file := options.pop(name, None))
+    }
+    _check_distinct([source, operator, *files.values()], output, removed)
+    reading = {name: options.pop(name, None) for name in IMAGE_READING}
+    volume = cs.read(source, axes=options.get("axes"), **reading)
+    inputs = {name: cs.read(file) for name, file in files.items()} | _filters(operator)
+    if "missing" in inputs:
+        missing = as_volume(inputs.pop("missing"))
+        inputs["known"] = replace(missing, data=missing.data == 0)
+    inputs |= {"out": output, "overwrite": overwrite} if streams else {}
+    with _keeping_unfinished(output, magnitude):
+        result = getattr(cs, function)(volume, progress=not quiet, **inputs, **options)
+    if not streams:
+        cs.write(output, result, magnitude=magnitude, overwrite=overwrite)
+    if removed:
+        cs.write(
+            removed, replace(result.volume, data=volume.data - result.image), overwrite=overwrite
+        )
+    if not quiet:
+        print(f"{result.summary}\nWrote {output}")
+
+
+denoise, inpaint, deblur = (partial(_restore, name) for name in ("denoise", "inpaint", "deblur"))
+
+
+def learn(
+    source: list[Path],
+    output: Path,
+    operator: Path | None,
+    overwrite: bool,
+    quiet: bool,
+    regions: list[Path] | None = None,
+    **options: Any,
+) -> None:
+    """Write filters learned from images."""
+    check_output(output, cs.Operator, overwrite=overwrite)
+    _check_distinct([operator], output)
+    reading = {name: options.pop(name, None) for name in SIMULATE_READING}
+    images = [cs.read(each, **reading) for each in source]
+    masks = [cs.read(region) for region in regions] if regions else None
+    with _keeping_unfinished(output):
+        result = cs.learn(
+            images, regions=masks, progress=not quiet, **_filters(operator), **options
+        )
+    cs.write(output, result, overwrite=overwrite)
+    if not quiet:
+        print(f"{result.summary}\nWrote {output}")
+
+
+def in_batch(job: str, source: Path, **arguments: Any) -> None:
+    """One of the above, on a worker, which offers its share of threads and memory."""
+    for unknown in {"simulate": ("threads", "memory_limit"), "learn": ("memory_limit",)}.get(
+        job, ()
+    ):
+        arguments.pop(unknown, None)
+    globals()[job](source=[source] if job == "learn" else source, quiet=True, **arguments)
+
+
+@contextmanager
+def _keeping_unfinished(output: Path, magnitude: bool | None = None) -> Iterator[None]:
+    """On Ctrl-C, write what there is under a name that says so."""
+    try:
+        yield
+    except cs.Interrupted as interruption:
+        if interruption.kept_in is None:
+            cs.write(name := unfinished_name(output), interruption.result, magnitude=magnitude)
+            interruption.kept_in = name
+        raise
+
+
+def _filters(file: Path | None) -> dict[str, Any]:
+    return {"operator": cs.read(file)} if file else {}
+
+
+def solve(
+    scan: cs.Scan,
+    output: Path,
+    picture: Path | None,
+    overwrite: bool,
+    *,
+    quiet: bool = False,
+    magnitude: bool | None = None,
+    **options: Any,
+) -> None:
+    """Reconstruct, write, and report."""
+    with _keeping_unfinished(output, magnitude):
+        result = cs.reconstruct(scan, progress=not quiet, **options)
+    cs.write(output, result, magnitude=magnitude, overwrite=overwrite)
+    images = (
+        {"Zero-filled": scan.zero_filled(), "Reconstruction": result.image}
+        if picture or (not quiet and scan.reference is not None)
+        else {}
+    )
+    scores = (
+        {}
+        if scan.reference is None
+        else {n: str(cs.quality(i, scan.reference)) for n, i in images.items()}
+    )
+    if picture:
+        from napari_cosparse.evaluation.figure import comparison_figure, middle_plane
+
+        upright = Upright(result.axes, result.geometry)
+        shown = {
+            f"{name}\n{scores.get(name, '')}".strip(): upright.show(i) for name, i in images.items()
+        }
+        reference = None if scan.reference is None else upright.show(scan.reference)
+        plane = middle_plane(upright, upright.show(result.image).shape, scan.encoded[-2:])
+        with staged(picture, overwrite=overwrite) as scratch:
+            comparison_figure(shown, reference, plane, scan.summary).savefig(scratch)
+    if quiet:
+        return
+    print(scan.summary, result.summary, sep="\n")
+    for name, score in scores.items():
+        print(f"{name + ':':16}{score}")
+    print("Wrote", " and ".join(str(path) for path in (output, picture) if path))
+
+
+def check_outputs(image: Path, picture: Path | None, overwrite: bool) -> None:
+    """Fail before a reconstruction, not after it."""
+    check_output(image, cs.Result, overwrite=overwrite)
+    if picture:
+        check_writable(picture, overwrite=overwrite)
+        if picture.suffix.lower() not in PICTURE_SUFFIXES:
+            raise InputError(f"The picture's name must end in {', '.join(PICTURE_SUFFIXES)}.")
+
+
+def _check_distinct(inputs: list[Path | None], *outputs: Path | None) -> None:
+    """Not even --overwrite lets an output replace an input, or another output."""
+
+    def files(paths: Iterable[Path | None]) -> list[Path]:
+        given = (path.resolve() for path in paths if path)
+        return [path.with_suffix(".cfl") if path.suffix == ".hdr" else path for path in given]
+
+    written = files(outputs)
+    if len(set(written) - set(files(inputs))) < len(written):
+        raise InputError("The input and each output need different file names.")

@@ -1,0 +1,1 @@
+"""Many jobs at once, on Dask: batches of files, and studies."""

@@ -1,0 +1,80 @@
+"""Running independent tasks on a local cluster or on someone's scheduler."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from typing import Any, NamedTuple
+
+from distributed import Client, KilledWorker, LocalCluster, as_completed
+from tqdm import tqdm
+
+from napari_cosparse.errors import InputError
+from napari_cosparse.kernels.runtime import thread_count
+from napari_cosparse.options import ClusterOptions
+from napari_cosparse.recovery.pieces import budget
+
+Task = Callable[..., Any]  # it must pickle, and takes the keywords threads and memory_limit
+
+
+class Outcome(NamedTuple):
+    """What a task gave, or why it gave nothing."""
+
+    value: Any
+    seconds: float
+    error: str = ""
+
+
+def outcomes(
+    tasks: Sequence[Task], options: ClusterOptions, *, quiet: bool
+) -> Iterator[tuple[int, Outcome]]:
+    """Each task's index and outcome, as they finish. Local workers share the cores and memory."""
+    if not tasks:
+        return
+    with ExitStack() as stack:
+        share: dict[str, Any] = {}
+        where: Any = options.scheduler
+        if where is None:
+            workers = min(options.workers or thread_count(), len(tasks))
+            share = {
+                "threads": max(thread_count() // workers, 1),
+                "memory_limit": budget(None) / workers,
+            }
+            where = stack.enter_context(_local_cluster(workers))
+        client = stack.enter_context(Client(where, set_as_default=False))
+        futures = {
+            client.submit(_attempt, task, share, pure=False): at for at, task in enumerate(tasks)
+        }
+        finished = as_completed(futures, loop=client.loop)
+        for future in tqdm(finished, total=len(tasks), unit="job", leave=False, disable=quiet):
+            try:
+                outcome = future.result()
+            except KilledWorker:
+                outcome = Outcome(
+                    None, 0, "Every worker that took it died, perhaps for lack of memory."
+                )
+            yield futures[future], outcome
+
+
+def _local_cluster(workers: int) -> LocalCluster:
+    """Processes that listen on the loopback address only, with no web pages."""
+    return LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        scheduler_port=0,
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+        memory_limit=0,
+        silence_logs=logging.CRITICAL,
+    )
+
+
+def _attempt(task: Task, share: dict[str, Any]) -> Outcome:
+    started = time.perf_counter()
+    try:
+        value, message = task(**share), ""
+    except Exception as error:
+        is_plain = isinstance(error, InputError | OSError)
+        value, message = None, str(error) if is_plain else f"{type(error).__name__}: {error}"
+    return Outcome(value, time.perf_counter() - started, message)
