@@ -13,6 +13,7 @@ PARTS = {
     "papers": "the papers' tables and figures: FOLDER of grey PNG images, and perhaps PART...",
     "bm3d": "blind denoising beside BM3D (pip install bm3d), on the given images",
     "large": "time, memory, threads and splitting on whole volumes",
+    "gpu": "the prior beside PyTorch, and a whole volume, on a GPU (pip install torch)",
     "thesis": "the thesis's two experiments, on the given BrainWeb T1 volume",
     "interfaces": "the same jobs through Python, the command line and the dock (needs a display)",
 }

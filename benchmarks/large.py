@@ -61,9 +61,8 @@ def afresh(job: str, data: np.ndarray, described: dict, **options: object) -> tu
         return pool.submit(measured, job, data, described, options).result()
 
 
-def main(arguments: list[str]) -> None:
-    """Give ``cuda`` to run on a GPU."""
-    device = {"device": "cuda"} if "cuda" in arguments else {}
+def main(_: list[str]) -> None:
+    """Each run has a process of its own."""
     heading(
         "Job",
         "Input (GB)",
@@ -77,10 +76,10 @@ def main(arguments: list[str]) -> None:
     )
     for job, (whole, tenth, limit) in JOBS.items():
         small = prepared(job, tenth)[:2]
-        two, one = (afresh(job, *small, threads=count, **device)[0] for count in (2, 1))
+        two, one = (afresh(job, *small, threads=count)[0] for count in (2, 1))
         data, described, clean = prepared(job, whole)
-        took, peak, image = afresh(job, data, described, threads=2, **device)
-        *split, pieced = afresh(job, data, described, threads=2, memory_limit=limit, **device)
+        took, peak, image = afresh(job, data, described, threads=2)
+        *split, pieced = afresh(job, data, described, threads=2, memory_limit=limit)
         loss = 10 * math.log10(np.mean((image - clean) ** 2) / np.mean((pieced - clean) ** 2))
         ratio = took / two * math.prod(tenth) / math.prod(whole)
         row(

@@ -27,7 +27,7 @@ def test_shrinkage_is_that_of_a_dense_kronecker_product(
     is_complex, complex_factor, by_parts, members
 ):
     image = oracles.noise((2, 12, 37, 9), is_complex=is_complex)
-    placement = along_planes(image.shape, (3, 4), 2, members, turn=1)
+    placement = along_planes(as_parts(image, image.shape), (3, 4), 2, members, turn=1)
     within = rotations(3, 12, len(placement.corners))
     across = rotations(2, members, len(placement.corners), is_complex=complex_factor)
     cost, removed = StackOperator(placement, within, across).shrinkage(
@@ -72,7 +72,7 @@ def test_each_region_learns_its_own_complex_time_course():
     courses = oracles.noise((2, 10), is_complex=True)
     halves = oracles.noise((2, 1, 32, 16), 1, is_complex=True) * courses[:, :, None, None]
     image = np.concatenate(halves, axis=1)[np.newaxis]
-    placement = along_planes(image.shape, (4, 4), 2, 10, turn=0)
+    placement = along_planes(as_parts(image, image.shape), (4, 4), 2, 10, turn=0)
     factors = regional_factors(as_parts(image, image.shape), placement, 2, 0, real=False)
     for row, course in zip((5, 58), courses, strict=True):
         responses = factors.of(placement.nearest((0, 0, row, 8))) @ course

@@ -203,6 +203,13 @@ class ReadOptions(ScanOptions):
 class JobOptions(Options):
     """What a job may use."""
 
+    device: str = option(
+        "cpu",
+        str,
+        "cuda uses an NVIDIA GPU where the job can.",
+        choices=("cpu", "cuda"),
+        advanced=True,
+    )
     threads: int | None = option(
         None,
         int,
@@ -310,6 +317,7 @@ class ReconstructOptions(JobOptions):
 class LearnOptions(Options):
     """How to learn filters from examples."""
 
+    device: str = _same(JobOptions, "device")
     threads: int | None = _same(JobOptions, "threads")
     method: str = option(
         "sgd",

@@ -12,8 +12,11 @@ from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.acquisition.trimming import without_oversampling
 from napari_cosparse.acquisition.volume import Volume
 from napari_cosparse.describing import as_scan, require_certainty
+from napari_cosparse.kernels.devices import (
+    require_gpu,
+)
 from napari_cosparse.kernels.runtime import limited_to
-from napari_cosparse.model.operator import Operator
+from napari_cosparse.model.operator import FullOperator, Operator
 from napari_cosparse.options import ReconstructOptions, ScanOptions
 from napari_cosparse.progress import reporting
 from napari_cosparse.recovery.default_prior import placed
@@ -22,7 +25,7 @@ from napari_cosparse.recovery.methods import plan
 from napari_cosparse.recovery.pieces import Region, budget, nothing, one_by_one
 from napari_cosparse.recovery.preparation import mixing_of, prepare
 from napari_cosparse.recovery.slabs import slab_maker, slabs_within
-from napari_cosparse.recovery.steps import Output, Progress, Result, Solver, drain
+from napari_cosparse.recovery.steps import ON_CPU, Output, Progress, Result, Solver, drain
 
 DESCRIBING = ("mask", "trajectory", "maps", "noise", *dict(ScanOptions.declared()))
 
@@ -88,10 +91,24 @@ def _run(
     ) -> tuple[Solver, Output, ReconstructOptions]:
         prepared = prepare(part, keep_padding=settings.keep_padding, mixing=mixing)
         used, solver = plan(prepared, settings, first)
+        data, output = prepared.data, prepared.output
+        if settings.device == "cuda":
+            require_gpu()
+            if (
+                data.suits_gpu
+                and settings.method == "cosparse"
+                and not isinstance(first, FullOperator)
+            ):
+                data = data.on_gpu()
+            else:
+                output = replace(output, notes=(*output.notes, ON_CPU))
         if not resampling:
-            return solver(prepared.data), prepared.output, used
-        steps = spread(prepared.data, solver, prepared.output.finish, settings.seed)
-        return steps, replace(prepared.output, finish=np.asarray), used
+            return solver(data), output, used
+        return (
+            spread(data, solver, output.finish, settings.seed),
+            replace(output, finish=np.asarray),
+            used,
+        )
 
     with limited_to(settings.threads), reporting(progress) as report:
         limit, whole = budget(settings.memory_limit), without_oversampling(scan)

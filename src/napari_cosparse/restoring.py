@@ -15,12 +15,15 @@ from napari_cosparse.acquisition.volume import Volume
 from napari_cosparse.describing import as_volume
 from napari_cosparse.errors import InputError
 from napari_cosparse.io.streaming import into_zarr
+from napari_cosparse.kernels.devices import (
+    require_gpu,
+)
 from napari_cosparse.kernels.runtime import limited_to
-from napari_cosparse.model.operator import Operator
+from napari_cosparse.model.operator import FullOperator, Operator
 from napari_cosparse.options import DenoiseOptions, RestoreOptions
 from napari_cosparse.progress import reporting
 from napari_cosparse.recovery.pieces import Piece, Region, budget, one_by_one
-from napari_cosparse.recovery.steps import Output, Progress, Result, drain
+from napari_cosparse.recovery.steps import ON_CPU, Output, Progress, Result, drain
 from napari_cosparse.restoration import plans
 from napari_cosparse.restoration.layout import Layout
 from napari_cosparse.restoration.tiles import sample_of, tiles_within
@@ -120,7 +123,7 @@ def deblur(
         The point-spread function as yx or zyx, on the image's grid and centred at ``N // 2``.
         It is scaled to a sum of 1.
     """
-    job = _Job(image, DenoiseOptions, options, operator, progress)
+    job = _Job(image, DenoiseOptions, options, operator, progress, is_linear=True)
     kernel = single_precision(as_volume(psf).arranged("ctzyx"), "The point-spread function")
     if np.iscomplexobj(kernel) or kernel[0, 0].size < kernel.size or not kernel.sum() > 0:
         raise InputError("The point-spread function must be real, yx or zyx, with a positive sum.")
@@ -177,7 +180,7 @@ def recover(
         return plans.inverting(measured, arranged, whole.pixels(), settings, operator)
 
     everything = tuple(slice(0, size) for size in shape)
-    job = _Job(np.zeros(shape, kind), DenoiseOptions, options, operator, progress)
+    job = _Job(np.zeros(shape, kind), DenoiseOptions, options, operator, progress, is_linear=True)
     return job.run(plan, [Piece(everything, everything)], None, False)
 
 
@@ -191,10 +194,17 @@ class _Job:
         options: dict[str, Any],
         operator: Operator | None,
         progress: Progress | bool,
+        *,
+        is_linear: bool = False,
     ) -> None:
         self._settings = settings = kind(**options)
         self.volume = as_volume(image, axes=settings.axes, channel_axis=settings.channel_axis)
         self._asked = {k: v for k, v in (options | {"operator": operator}).items() if v is not None}
+        self._suits_gpu = settings.method == "cosparse" and not (
+            is_linear or settings.effort == "best" or isinstance(operator, FullOperator)
+        )
+        if settings.device == "cuda":
+            require_gpu()
         self._progress, self._limit = progress, budget(settings.memory_limit)
 
     def tiles(self, job: str, out: Target, reach: int = 0) -> list[Piece]:
@@ -219,7 +229,9 @@ class _Job:
 
     def _planned(self, plan: Planner, region: Region, settings: RestoreOptions) -> plans.Plan:
         part = Layout(self.volume.part(region))
-        made = plan(part, region, settings)
+        on_cpu = settings.device == "cuda" and not self._suits_gpu
+        made = plan(part, region, replace(settings, device="cpu") if on_cpu else settings)
+        made = made._replace(notes=made.notes + (ON_CPU,) * on_cpu)
         return made._replace(finish=lambda image: part.restored(made.finish(image)))
 
     def _tiled(self, plan: Planner, tiles: list[Piece], image: Any) -> Result:

@@ -23,7 +23,7 @@ from napari_cosparse.options import MAX_OPERATOR_SIZE, LearnOptions
 from napari_cosparse.progress import reporting
 from napari_cosparse.recovery.default_prior import require_operator
 from napari_cosparse.recovery.prior import AnalysisTerm
-from napari_cosparse.recovery.steps import Output, Progress, Result, Solver, Step, drain
+from napari_cosparse.recovery.steps import ON_CPU, Output, Progress, Result, Solver, Step, drain
 
 Image = Volume | ArrayLike
 LEARNERS: dict[str, Learner] = {
@@ -110,7 +110,10 @@ def learn(
     with reporting(progress) as report, limited_to(settings.threads):
         result = drain(steps(), report, values, output, asked)
     assert result.operator
-    return replace(result, notes=_beside_cosines(result.operator, training))
+    return replace(
+        result,
+        notes=_beside_cosines(result.operator, training) + (ON_CPU,) * (settings.device == "cuda"),
+    )
 
 
 def _beside_cosines(operator: Operator, training: TrainingSet) -> tuple[str, ...]:

@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from napari_cosparse.acquisition.fourier import to_image
+from napari_cosparse.kernels.devices import (
+    transformed,
+)
 
 Array = NDArray[Any]
 TOLERANCE = 2e-4  # of the non-uniform transform: far below any scan's noise
@@ -51,7 +54,7 @@ class GridEncoding:
     def __init__(self, mask: Array, axes: tuple[int, ...], workers: int = 1) -> None:
         self.sampled = fft.ifftshift(mask, axes)
         self._axes, self.shape = axes, mask.shape
-        self._settings = {"axes": axes, "norm": "ortho", "overwrite_x": True, "workers": workers}
+        self._settings: dict[str, Any] = {"axes": axes, "overwrite_x": True, "workers": workers}
 
     def arranged(self, kspace: Array) -> Array:
         """The plain spectrum of the zero-filled image."""
@@ -59,11 +62,11 @@ class GridEncoding:
 
     def forward(self, image: Array) -> Array:
         """Every frequency, measured or not."""
-        return fft.fftn(image, **self._settings)
+        return transformed("fftn", image, **self._settings)
 
     def adjoint(self, samples: Array) -> Array:
         """The inverse FFT."""
-        return fft.ifftn(samples, **self._settings)
+        return transformed("ifftn", samples, **self._settings)
 
     def radii(self) -> Array:
         """Each sample's distance from the centre of k-space."""

@@ -7,27 +7,28 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
+from napari_cosparse.kernels.devices import (
+    transformed,
+)
 from napari_cosparse.kernels.runtime import thread_count
 
 Array = NDArray[Any]
 
 
-def unitary() -> dict[str, Any]:
-    """The keywords for SciPy's transforms."""
-    return {"norm": "ortho", "workers": thread_count()}
-
-
 def to_kspace(image: Array, axes: Sequence[int]) -> Array:
     """Transform the given axes of an image."""
-    shifted = fft.ifftshift(image, axes)
-    return fft.fftshift(fft.fftn(shifted, axes=axes, overwrite_x=True, **unitary()), axes)
+    return _centred("fftn", image, axes)
 
 
 def to_image(kspace: Array, axes: Sequence[int]) -> Array:
     """Undo :func:`to_kspace`."""
-    shifted = fft.ifftshift(kspace, axes)
-    return np.asarray(
-        fft.fftshift(fft.ifftn(shifted, axes=axes, overwrite_x=True, **unitary()), axes)
+    return _centred("ifftn", kspace, axes)
+
+
+def _centred(name: str, array: Array, axes: Sequence[int]) -> Array:
+    shifted = fft.ifftshift(array, axes)
+    return fft.fftshift(
+        transformed(name, shifted, thread_count(), axes=axes, overwrite_x=True), axes
     )
 
 

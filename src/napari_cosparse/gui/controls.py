@@ -1,6 +1,7 @@
 """magicgui controls, made from the declarations in ``options``."""
 
 from collections.abc import Callable, Iterable, Mapping
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -36,8 +37,11 @@ class OptionControls:
         self.controls = {name: control(name, option) for name, option in self._declared.items()}
 
     def group(self, *, advanced: bool) -> list[Any]:
-        """The everyday controls, or those that are folded away."""
-        return [c for name, c in self.controls.items() if self._declared[name].advanced == advanced]
+        """The everyday controls, or those that are folded away. A GPU is offered with CuPy."""
+        offered = (name for name in self.controls if name != "device" or find_spec("cupy"))
+        return [
+            self.controls[name] for name in offered if self._declared[name].advanced == advanced
+        ]
 
     def values(self) -> dict[str, Any]:
         """The settings as keywords."""

@@ -1,5 +1,7 @@
 """The statistics that the filters of stacks are learned from."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -32,17 +34,23 @@ def add_moments(
 def edge_directions(
     image: Floats, corners: Indices, cells: Indices, pitch: int, directions: NDArray[np.complex64]
 ) -> None:
-    """Give each stack twice the angle of its gradients, with a modulus of 1 if they all agree.
+    """Give each stack its :func:`edge_direction`."""
+    for stack in range(len(corners)):
+        directions[stack] = edge_direction(image, corners[stack], cells, pitch)
+
+
+@kernel
+def edge_direction(image: Floats, corners: Indices, cells: Indices, pitch: int) -> Any:
+    """Twice the angle of some patches' gradients, with a modulus of 1 if they all agree.
 
     ``cells`` are the first pixels of a patch's squares of four.
     """
-    for stack in range(len(corners)):
-        along_x = along_y = mixed = np.float32(0)
-        for corner in corners[stack]:
-            for cell in cells:
-                at = corner + cell
-                falling = image[np.uintp(at + pitch + 1)] - image[np.uintp(at)]
-                rising = image[np.uintp(at + 1)] - image[np.uintp(at + pitch)]
-                x, y = falling + rising, falling - rising
-                along_x, along_y, mixed = along_x + x * x, along_y + y * y, mixed + x * y
-        directions[stack] = complex(along_x - along_y, 2 * mixed) / (along_x + along_y + 1e-30)
+    along_x = along_y = mixed = np.float32(0)
+    for member in range(corners.shape[0]):
+        for cell in range(cells.shape[0]):
+            at = corners[member] + cells[cell]
+            falling = image[np.uint64(at + pitch + 1)] - image[np.uint64(at)]
+            rising = image[np.uint64(at + 1)] - image[np.uint64(at + pitch)]
+            x, y = falling + rising, falling - rising
+            along_x, along_y, mixed = along_x + x * x, along_y + y * y, mixed + x * y
+    return complex(along_x - along_y, 2 * mixed) / (along_x + along_y + 1e-30)

@@ -41,7 +41,7 @@ def limited_to(threads: int | None) -> Iterator[None]:
         _threads.reset(token)
 
 
-def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function on first use, and keep the machine code on disk."""
     flags = {"contract", "reassoc", "nsz"}
     compiled = numba.njit(nogil=True, fastmath=flags, error_model="numpy")(function)

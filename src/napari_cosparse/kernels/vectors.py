@@ -1,4 +1,4 @@
-"""Single passes over whole images, in place of NumPy's temporaries."""
+"""Single passes over whole images, in place of NumPy's temporaries. A GPU does not mind those."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from napari_cosparse.kernels.devices import is_on_gpu
 from napari_cosparse.kernels.runtime import in_parallel, kernel, split, thread_count
 
 Array = NDArray[Any]
@@ -14,12 +15,17 @@ LEAST_PIECE = 2**17  # a shorter pass ends before a second thread has woken
 
 def inner_product(first: Array, second: Array) -> float:
     """The real inner product. It avoids BLAS, whose idle threads would spin against ours."""
+    if is_on_gpu(first):
+        return float(np.vdot(first, second).real)
     return float(np.einsum("i,i->", _as_floats(first), _as_floats(second), dtype=np.float64))
 
 
 def extrapolate(new: Array, old: Array, momentum: float, first: Array, second: Array) -> None:
     """Write ``new + momentum * (new - old)`` to both ``first`` and ``second``."""
-    _in_pieces(_extrapolate, momentum, *map(_as_floats, (new, old, first, second)))
+    if is_on_gpu(new):
+        first[...] = second[...] = new + momentum * (new - old)
+    else:
+        _in_pieces(_extrapolate, momentum, *map(_as_floats, (new, old, first, second)))
 
 
 def blend(spectrum: Array, measured: Array, weights: Array, slack: float) -> float:
@@ -27,17 +33,27 @@ def blend(spectrum: Array, measured: Array, weights: Array, slack: float) -> flo
 
     Returns the weighted squared distance that remains, over ``slack``.
     """
+    if is_on_gpu(spectrum):
+        reciprocals = 1 / np.maximum(weights + slack, 1e-12)
+        moves = weights * reciprocals * (measured - spectrum)
+        remainder = slack and slack * inner_product(moves * reciprocals, measured - spectrum)
+        spectrum += moves
+        return remainder
     return sum(_in_pieces(_blend, slack, spectrum.ravel(), measured.ravel(), weights.ravel()))
 
 
 def weigh_residual(samples: Array, measured: Array, gains: Array) -> float:
     """Turn ``samples`` into ``gains * (measured - samples)``; give the weighted squared gap."""
+    if is_on_gpu(samples):
+        gaps = measured - samples
+        samples[...] = gains * gaps
+        return inner_product(samples, gaps)
     return _weigh_residual(samples.reshape(-1, copy=False), measured.ravel(), gains.ravel())
 
 
 def add_conjugate_product(total: Array, first: Array, second: Array) -> None:
     """``total += first.conj() * second``, where ``first`` may broadcast."""
-    if first.shape == total.shape:
+    if first.shape == total.shape and not is_on_gpu(total):
         _add_conjugate_product(total.reshape(-1, copy=False), first.ravel(), second.ravel())
     else:
         total += first.conj() * second

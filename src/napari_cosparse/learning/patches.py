@@ -6,6 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from napari_cosparse.kernels.devices import (
+    beside,
+    on_host,
+)
 from napari_cosparse.model.sparsity import mirrored_indices
 
 
@@ -23,4 +27,4 @@ def random_patches(
         sources = np.arange(size) if size >= length else mirrored_indices(size, length)
         corners = generator.integers(len(sources) - length + 1, size=count)
         flat = flat[..., np.newaxis, :] * size + sources[np.add.outer(np.arange(length), corners)]
-    return image.take(flat).reshape(*taps, count)
+    return on_host(image.take(beside(image, flat))).reshape(*taps, count)

@@ -7,6 +7,9 @@ import math
 
 import numpy as np
 
+from napari_cosparse.kernels.devices import (
+    version_for,
+)
 from napari_cosparse.kernels.moments import add_moments, edge_directions
 from napari_cosparse.kernels.runtime import in_parallel, split, thread_count
 from napari_cosparse.kernels.vectors import eigen_decompositions
@@ -26,7 +29,7 @@ def oriented_factors(parts: Floats, placement: Placement) -> Factors:
     cells = placement.offsets((planes, rows - 1, columns - 1))
     directions = np.empty(len(corners), np.complex64)
     in_parallel(
-        lambda some: edge_directions(
+        lambda some: version_for(flat, edge_directions)(
             flat, corners[some], cells, placement.shape[3], directions[some]
         ),
         split(len(corners), thread_count()),
@@ -72,7 +75,7 @@ def _moments(
     def gather(some: slice) -> Floats:
         moments = np.zeros((sets, size, size), np.float32)
         stacks = np.ascontiguousarray(corners[some]), taps, np.ascontiguousarray(choice[some])
-        add_moments(flat, *stacks, of_taps, moments)
+        version_for(flat, add_moments)(flat, *stacks, of_taps, moments)
         return moments
 
     return np.stack(in_parallel(gather, split(len(corners), thread_count()))).sum(0, np.float64)

@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
+from functools import partial
 from typing import Any, NamedTuple
 
 from distributed import Client, KilledWorker, LocalCluster, as_completed
@@ -42,18 +43,20 @@ def outcomes(
             }
             where = stack.enter_context(_local_cluster(workers))
         client = stack.enter_context(Client(where, set_as_default=False))
-        futures = {
-            client.submit(_attempt, task, share, pure=False): at for at, task in enumerate(tasks)
-        }
-        finished = as_completed(futures, loop=client.loop)
+        submit = partial(client.submit, _attempt, share=share, pure=False)
+        futures = {submit(task): index for index, task in enumerate(tasks)}
+        finished, suspects = as_completed(futures, loop=client.loop), []
         for future in tqdm(finished, total=len(tasks), unit="job", leave=False, disable=quiet):
             try:
-                outcome = future.result()
+                yield futures[future], future.result()
             except KilledWorker:
-                outcome = Outcome(
-                    None, 0, "Every worker that took it died, perhaps for lack of memory."
-                )
-            yield futures[future], outcome
+                suspects.append(futures[future])
+        # Dask also blames the tasks that only waited on a worker when it died, so each goes alone.
+        for index in suspects:
+            try:
+                yield index, submit(tasks[index]).result()
+            except KilledWorker:
+                yield index, Outcome(None, 0, "Its workers died, perhaps for lack of memory.")
 
 
 def _local_cluster(workers: int) -> LocalCluster:

@@ -11,6 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from napari_cosparse.kernels.blocks import LANES
+from napari_cosparse.kernels.devices import (
+    version_for,
+)
 from napari_cosparse.kernels.matching import match
 from napari_cosparse.kernels.products import ROWS
 from napari_cosparse.kernels.runtime import in_parallel, split, thread_count
@@ -32,6 +35,7 @@ class Placement(NamedTuple):
     shape: tuple[int, ...]
     patch: tuple[int, ...]  # planes, rows and columns
     corners: Indices  # (stacks, members): the flat index of each patch's first pixel
+    home: Floats  # an empty array on the image's device
     bands: list[slice]  # runs of stacks; each shares pixels with the next one only
 
     def offsets(self, box: Sequence[int]) -> Indices:
@@ -55,13 +59,13 @@ class Placement(NamedTuple):
 
 
 def along_planes(
-    shape: tuple[int, ...], patch: tuple[int, int], stride: int, members: int, turn: int
+    parts: Floats, patch: tuple[int, int], stride: int, members: int, turn: int
 ) -> Placement:
     """Stacks of the same patch in ``members`` planes, which overlap if there are more planes."""
-    strides = members - members // 4, stride, stride
+    shape, strides = parts.shape[1:], (members - members // 4, stride, stride)
     places, bands = _grid(shape, (members, *patch), strides, turn, patch[0])
     corners = np.add.outer(_flat(places, shape), _offsets(shape, (members, 1, 1)))
-    return Placement(shape, (1, *patch), corners, bands)
+    return Placement(shape, (1, *patch), corners, np.empty_like(parts, shape=(0,)), bands)
 
 
 def can_match(shape: Sequence[int], patch: Sequence[int]) -> bool:
@@ -93,10 +97,12 @@ def by_likeness(
     corners = np.empty((len(references), members), np.intp)
 
     def search(some: slice) -> None:
-        match(flat, taps, references[some], origins[some], candidates, shape[3], corners[some])
+        version_for(flat, match)(
+            flat, taps, references[some], origins[some], candidates, shape[3], corners[some]
+        )
 
     in_parallel(search, split(len(corners), thread_count()))
-    return Placement(shape, patch, corners, bands)
+    return Placement(shape, patch, corners, np.empty_like(parts, shape=(0,)), bands)
 
 
 def _offsets(shape: Sequence[int], box: Sequence[int]) -> Indices:

@@ -13,6 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from napari_cosparse.kernels.blocks import LANES
+from napari_cosparse.kernels.devices import (
+    contiguous,
+    version_for,
+)
 from napari_cosparse.kernels.factors import pair_gradients
 from napari_cosparse.kernels.log_sparsity import Layout, Matrix, Sums, measure_band
 from napari_cosparse.kernels.runtime import in_parallel, split, thread_count
@@ -42,9 +46,9 @@ def image_sparsity(
 ) -> Sparsity:
     """Measure one patch around every pixel of a float32 or complex64 image, borders mirrored.
 
-    ``gradient_weight`` times the gradient for the image is added to ``gradient``. Leading axes
-    without a factor are not filtered. With ``by_parts``, real and imaginary parts are measured
-    apart instead of by their modulus.
+    ``gradient_weight`` times the gradient for the image is added to the contiguous ``gradient``.
+    Leading axes without a factor are not filtered. With ``by_parts``, real and imaginary parts are
+    measured apart instead of by their modulus.
     """
     taps = tuple(factor.shape[1] for factor in factors)
     layout = _mirrored_layout(
@@ -58,7 +62,7 @@ def image_sparsity(
         layout,
         slope,
         image.size,
-        gradient.reshape(shape, copy=False),
+        gradient.reshape(shape),
         gradient_weight,
         for_factors,
     )
@@ -118,7 +122,7 @@ def _measure(
     # The kernel's slope is 1; ours goes into the filters that it applies first.
     across = np.ascontiguousarray(kronecker(leading) * math.sqrt(slope), np.float32)
     matrices = [_unrolled(matrix) for matrix in (y, y.T, x, x.T)]
-    floats = np.ascontiguousarray(planes).view(np.float32)
+    floats = contiguous(planes).view(np.float32)
     scale = 1 / (patch_count * math.log1p(slope))
     into = gradient.view(np.float32), np.float32(2 * scale * gradient_weight)
 
@@ -126,7 +130,7 @@ def _measure(
         shapes = across.shape, (*y.shape, LANES), (*x.shape, LANES)
         sums = Sums(*(np.zeros(shape, np.float32) for shape in shapes))
         rows = band.start, band.stop
-        return measure_band(
+        return version_for(floats, measure_band)(
             floats, layout, *rows, across, *matrices, *into, sums, for_factors
         ), sums
 

@@ -9,6 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from napari_cosparse.kernels.blocks import LANES
+from napari_cosparse.kernels.devices import (
+    beside,
+    contiguous,
+    version_for,
+)
 from napari_cosparse.kernels.products import ROWS
 from napari_cosparse.kernels.stacks import Filters, Stacks, shrink_stacks, spread
 from napari_cosparse.model.operator import cosines, kronecker
@@ -68,28 +73,38 @@ class StackOperator:
         self, parts: Floats, guide: Floats, slope: float, is_paired: bool, is_hard: bool
     ) -> tuple[float, Floats, Floats]:
         placement, removed, filters = self.placement, np.zeros_like(parts), self._filters
-        taps, run = placement.offsets(placement.patch), (0,) * placement.patch[-1]
+        corners, taps, within_set, across_set = self._stacks
         images = [each.reshape(len(each), each[0].size) for each in (parts, guide)]
-        weights = np.empty(len(placement.corners), np.float32)
+        weights, run = np.empty_like(parts, shape=(len(corners),)), (0,) * placement.patch[-1]
+        kernel, rule = version_for(parts, shrink_stacks), (np.float32(slope), is_paired, is_hard)
 
         def work(band: slice) -> float:
-            choices = self.within.choice[band], self.across.choice[band]
-            stacks = Stacks(placement.corners[band], taps, *choices)
-            rule = np.float32(slope), is_paired, is_hard
-            return shrink_stacks(
-                *images, stacks, filters, run, *rule, removed.ravel(), weights[band]
-            )
+            stacks = Stacks(corners[band], taps, within_set[band], across_set[band])
+            return kernel(*images, stacks, filters, run, *rule, removed.ravel(), weights[band])
 
         return sum(placement.in_bands(work)), removed, weights
 
     def _coverage(self, weights: Floats) -> Floats:
-        placement = self.placement
-        total, taps = np.zeros(placement.shape, np.float32), placement.offsets(placement.patch)
-        window = self._window
-        placement.in_bands(
-            lambda band: spread(placement.corners[band], weights[band], taps, window, total.ravel())
+        total, kernel = (
+            np.zeros_like(weights, shape=self.placement.shape),
+            version_for(weights, spread),
+        )
+        (corners, taps, *_), window = self._stacks, self._window
+        self.placement.in_bands(
+            lambda band: kernel(corners[band], weights[band], taps, window, total.ravel())
         )
         return total
+
+    @cached_property
+    def _stacks(self) -> Stacks:
+        placement = self.placement
+        arrays = (
+            placement.corners,
+            placement.offsets(placement.patch),
+            self.within.choice,
+            self.across.choice,
+        )
+        return Stacks(*(beside(placement.home, each) for each in arrays))
 
     @cached_property
     def _window(self) -> Floats:
@@ -98,7 +113,9 @@ class StackOperator:
 
     @cached_property
     def _shares(self) -> Floats:
-        return np.reciprocal(self._coverage(np.ones(len(self.placement.corners), np.float32)))
+        return np.reciprocal(
+            self._coverage(np.ones_like(self.placement.home, shape=(len(self.placement.corners),)))
+        )
 
     @cached_property
     def _filters(self) -> Filters:
@@ -108,13 +125,14 @@ class StackOperator:
             imaginary = _padded(across.imag, ROWS, ROWS)
             real = np.ascontiguousarray(np.block([[real, -imaginary], [imaginary, real]]))
         back = _padded(within * self._window, 1, LANES)
-        return Filters(_padded(within.mT, 1, LANES), back, real)
+        arrays = _padded(within.mT, 1, LANES), back, real
+        return Filters(*(beside(self.placement.home, each) for each in arrays))
 
 
 def as_parts(image: Array, shape: tuple[int, ...]) -> Floats:
     """The real and any imaginary part along a leading axis, each in the given shape."""
-    parts = np.array([image.real, image.imag]) if np.iscomplexobj(image) else image
-    return np.ascontiguousarray(parts).reshape(-1, *shape)
+    parts = np.stack([image.real, image.imag]) if np.iscomplexobj(image) else image
+    return contiguous(parts).reshape(-1, *shape)
 
 
 def _padded(matrices: Array, rows: int, columns: int) -> Floats:

@@ -8,6 +8,11 @@ from scipy import fft
 
 from napari_cosparse.acquisition.encoding import Encoding, GridEncoding
 from napari_cosparse.acquisition.fourier import bell
+from napari_cosparse.kernels.devices import (
+    beside,
+    contiguous,
+    on_host,
+)
 from napari_cosparse.kernels.runtime import in_parallel, split, thread_count
 from napari_cosparse.kernels.vectors import add_conjugate_product, weigh_residual
 from napari_cosparse.recovery.data_term import Array, DataTerm, Pull, nonzero_peak
@@ -63,6 +68,11 @@ class CoilTerm(DataTerm):
         self.sample_count = len(kspace) * int(np.count_nonzero(encoding.sampled))
         self.known_share = min(float(self._weights.sum()) / self.start[0].size, 1)
 
+    @property
+    def suits_gpu(self) -> bool:
+        """Only on the grid, and with maps that stay as they are."""
+        return isinstance(self._encoding, GridEncoding) and not self.refined_axes
+
     def take_out(self, phase: Array) -> None:
         """From now on, work on the image divided by this phase."""
         self._phase = phase
@@ -89,7 +99,8 @@ class CoilTerm(DataTerm):
     def holding_out(self, share: float, generator: np.random.Generator) -> Self:
         """The same places in every coil."""
         run = 1 if isinstance(self._encoding, GridEncoding) else HELD_OUT_RUN
-        indices = drawn(self._sampled, self._encoding.radii(), share, generator, run)
+        places = drawn(on_host(self._sampled), self._encoding.radii(), share, generator, run)
+        indices = beside(self.start, places)
         term = copy(self)
         term._held_out = HeldOut(indices, np.stack([coil.take(indices) for coil in self._measured]))
         term._sampled = self._sampled.copy()
@@ -136,18 +147,22 @@ class CoilTerm(DataTerm):
 
     def _correction(self, image: Array | None, gains: Array) -> _Residual:
         """Of an image, or else of the samples themselves."""
-        image, indices = None if image is None else self._with_phase(image), self._held_out.indices
-        held_out = np.empty((len(self._measured), len(indices)), np.complex64)
+        image, held_out = None if image is None else self._with_phase(image), self._held_out
+        shape = len(self._measured), len(held_out.indices)
+        predicted = np.empty_like(self._measured, shape=shape)
 
         def for_coils(coils: slice) -> tuple[float, Array]:
-            value, total = 0.0, np.zeros((len(self._maps), *self._encoding.shape), np.complex64)
+            value, total = (
+                0.0,
+                np.zeros_like(predicted, shape=(len(self._maps), *self._encoding.shape)),
+            )
             for coil in range(coils.start, coils.stop):
                 samples = (
                     np.zeros_like(self._measured[coil])
                     if image is None
                     else self._predicted(image, coil)
                 )
-                held_out[coil] = samples.take(indices)
+                predicted[coil] = held_out.taken_from(samples)
                 value += weigh_residual(samples, self._measured[coil], gains)
                 back = self._encoding.adjoint(samples)
                 for part, maps in zip(total, self._maps, strict=True):
@@ -162,7 +177,7 @@ class CoilTerm(DataTerm):
             total += other
         if self._phase is not None:
             total *= self._phase.conj()
-        return _Residual(sum(values), self._admissible(total), self._held_out.error(held_out))
+        return _Residual(sum(values), self._admissible(total), held_out.error(predicted))
 
     def _admissible(self, image: Array) -> Array:
-        return np.ascontiguousarray(image.real if self._real else image)
+        return contiguous(image.real if self._real else image)

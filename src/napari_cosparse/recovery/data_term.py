@@ -1,11 +1,15 @@
 """What a solver needs to know of the measurements."""
 
+from copy import copy
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from napari_cosparse.errors import InputError
+from napari_cosparse.kernels.devices import (
+    on_gpu,
+)
 
 Array = NDArray[Any]
 
@@ -38,6 +42,19 @@ class DataTerm:
 
     is_exact: bool
     """Whether :meth:`pull` reaches its minimum, or only takes a step towards it."""
+
+    @property
+    def suits_gpu(self) -> bool:
+        """Whether :meth:`pull` works on a GPU's arrays."""
+        return True
+
+    def on_gpu(self) -> Self:
+        """The term with its arrays there."""
+        term = copy(self)
+        vars(term).update(
+            {k: on_gpu(v) for k, v in vars(self).items() if isinstance(v, np.ndarray)}
+        )
+        return term
 
     def noise_energy(self) -> float:
         """Estimate the squared noise that a pixel would carry if everything were measured."""

@@ -16,10 +16,15 @@ class HeldOut(NamedTuple):
     indices: NDArray[np.intp]
     values: Array
 
+    def taken_from(self, samples: Array) -> Array:
+        """The samples at those places."""
+        return samples.take(self.indices) if len(self.indices) else samples.ravel()[:0]
+
     def error(self, predicted: Array) -> float | None:
         """The norm of the predictions' error over the samples'; None if they are too few."""
-        energy = np.sum(np.abs(self.values) ** 2)
-        if len(self.indices) < LEAST_COUNT or not energy:
+        if len(self.indices) < LEAST_COUNT or not (
+            energy := float(np.sum(np.abs(self.values) ** 2))
+        ):
             return None
         return float(np.sqrt(np.sum(np.abs(predicted - self.values) ** 2) / energy))
 

@@ -7,6 +7,9 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
+from napari_cosparse.kernels.devices import (
+    on_host,
+)
 from napari_cosparse.recovery.data_term import Array, DataTerm
 from napari_cosparse.recovery.steps import Solver
 
@@ -23,7 +26,7 @@ def spread(
 ) -> Solver:
     """Solve from all samples, then without random shares of them. Steps show the RMS change."""
     generator = np.random.default_rng(seed)
-    whole = energy = shown = np.zeros_like(finish(data.start), np.float32)
+    whole = energy = shown = np.zeros_like(finish(on_host(data.start)), np.float32)
     done = 0
     for run in range(RESAMPLES + 1):
         for step in solver(data.holding_out(LEFT_OUT, generator) if run else data):
@@ -32,10 +35,10 @@ def spread(
                 yield replace(step, iteration=done + step.iteration, total=total, unit_image=shown)
         done += step.iteration
         if run:
-            energy = energy + np.abs(finish(step.unit_image) - whole) ** 2
+            energy = energy + np.abs(finish(on_host(step.unit_image)) - whole) ** 2
             shown = np.sqrt(ndimage.gaussian_filter(energy, SMOOTHING, axes=(-2, -1)))
             shown *= math.sqrt((1 - LEFT_OUT) / LEFT_OUT / run)  # the jackknife's factor
         else:
-            whole = finish(step.unit_image)
+            whole = finish(on_host(step.unit_image))
         yield replace(step, iteration=done, total=total, unit_image=shown, found={})
     return f"compared {RESAMPLES} runs that each left out {LEFT_OUT:.0%} of the samples"

@@ -10,6 +10,9 @@ import numpy as np
 
 from napari_cosparse.allowance import free_memory
 from napari_cosparse.errors import InputError
+from napari_cosparse.kernels.devices import (
+    on_host,
+)
 from napari_cosparse.kernels.runtime import split
 from napari_cosparse.recovery.data_term import Array
 from napari_cosparse.recovery.steps import Solver, Step
@@ -110,7 +113,7 @@ def one_by_one(
         inside = (
             slice(k.start - s.start, k.stop - s.start) for k, s in zip(kept, solved, strict=True)
         )
-        image[kept] = finish(step.unit_image)[tuple(inside)]
+        image[kept] = finish(on_host(step.unit_image))[tuple(inside)]
         done = shown.iteration
         del solver, finish, step  # the next piece needs their memory
         yield shown

@@ -7,7 +7,14 @@ import numpy as np
 from scipy import fft
 
 from napari_cosparse.acquisition.encoding import grid_radii
-from napari_cosparse.acquisition.fourier import mirrored, to_image, unitary
+from napari_cosparse.acquisition.fourier import mirrored, to_image
+from napari_cosparse.kernels.devices import (
+    beside,
+    contiguous,
+    on_host,
+    transformed,
+)
+from napari_cosparse.kernels.runtime import thread_count
 from napari_cosparse.kernels.vectors import blend, inner_product
 from napari_cosparse.recovery.data_term import Array, DataTerm, Pull, nonzero_peak
 from napari_cosparse.recovery.held_out import NOTHING, HeldOut, drawn
@@ -57,16 +64,16 @@ class RealTerm(DataTerm):
     def pull(self, image: Array, slack: float) -> Pull:
         """Exact, in one transform each way."""
         spectrum = self._transform(image)
-        error = self._held_out.error(spectrum.take(self._held_out.indices))
+        error = self._held_out.error(self._held_out.taken_from(spectrum))
         remainder = blend(spectrum, self._measured, self._weights, slack)
         # Half a spectrum has about half the misfit.
         return Pull(2 * remainder, self._restore(spectrum), error)
 
     def holding_out(self, share: float, generator: np.random.Generator) -> Self:
         """A sample goes together with its mirror image, which would give it away."""
-        alone = self._weights > 0
+        alone = on_host(self._weights > 0)
         np.moveaxis(alone, self._axes[-1], 0)[[0, -1]] = False  # these hold their own mirror images
-        indices = drawn(alone, self._radii(), share, generator)
+        indices = beside(self.start, drawn(alone, self._radii(), share, generator))
         term = copy(self)
         term._held_out = HeldOut(indices, self._measured.take(indices))
         term._weights = self._weights.copy()
@@ -78,8 +85,9 @@ class RealTerm(DataTerm):
         return grid_radii(self.start.shape, self._axes)[self._half]
 
     def _transform(self, image: Array) -> Array:
-        return np.ascontiguousarray(fft.rfftn(image, axes=self._axes, **unitary()))
+        return contiguous(transformed("rfftn", image, thread_count(), axes=self._axes))
 
     def _restore(self, spectrum: Array) -> Array:
         sizes = [self.start.shape[axis] for axis in self._axes]
-        return fft.irfftn(spectrum, sizes, self._axes, overwrite_x=True, **unitary())
+        options = {"s": sizes, "axes": self._axes, "overwrite_x": True}
+        return contiguous(transformed("irfftn", spectrum, thread_count(), **options))

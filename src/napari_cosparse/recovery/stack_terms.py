@@ -126,7 +126,7 @@ class RegionTerm(StackTerm):
 
     def _fitted(self, parts: Floats) -> StackOperator:
         frames = min(parts.shape[2], MOST_FRAMES)
-        placed = along_planes(parts.shape[1:], REGION_PATCH, REGION_STRIDE, frames, self.turn)
+        placed = along_planes(parts, REGION_PATCH, REGION_STRIDE, frames, self.turn)
         across = (
             regional_factors(parts, placed, REGION_STRIDE, self.turn, real=self.by_parts)
             if self.learns

@@ -11,10 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from napari_cosparse.acquisition.volume import Geometry, Volume
+from napari_cosparse.kernels.devices import (
+    on_host,
+)
 from napari_cosparse.model.operator import Operator
 from napari_cosparse.recovery.data_term import Array
 from napari_cosparse.recovery.prior import PriorTerm
 
+ON_CPU = "This kind of job cannot run on a GPU, so it ran on the CPU."
 STOPPED, INTERRUPTED = "stopped early on request", "interrupted, so unfinished"
 
 
@@ -49,7 +53,7 @@ class Step:
     @cached_property
     def image(self) -> Array:
         """The image so far, in the input's units."""
-        return self.output.finish(self.unit_image)
+        return self.output.finish(on_host(self.unit_image))
 
     @property
     def operator(self) -> Operator | None:

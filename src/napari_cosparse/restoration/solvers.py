@@ -6,6 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from napari_cosparse.kernels.dense import Measure
+from napari_cosparse.kernels.devices import (
+    on_gpu,
+)
 from napari_cosparse.kernels.vectors import extrapolate, inner_product
 from napari_cosparse.model.dense import centred_gain, centred_sparsity
 from napari_cosparse.model.operator import Operator, SeparableOperator
@@ -30,10 +33,10 @@ L1_STEPS = {"fast": 30, "normal": 80, "best": 300}
 def denoising(noisy: Array, options: RestoreOptions, operator: Operator | None) -> Solver:
     """The default for unit Gaussian noise. Given filters make the first estimate."""
     terms: tuple[PriorTerm, ...] = ()
-    done, pilot = 0, None
+    done, pilot, depth = 0, None, patch_depth(noisy, 1)
+    there = on_gpu(noisy) if options.device == "cuda" else noisy
     total = pass_count(options.effort, learns=options.adapt) if options.stacks else 1
     if operator or not options.stacks:
-        depth = patch_depth(noisy, 1)
         operator = operator or SeparableOperator.dct((3, 4, 4) if depth > 1 else (7, 7))
         steps = options.iterations or PILOT_STEPS
         total += steps - 1
@@ -42,14 +45,14 @@ def denoising(noisy: Array, options: RestoreOptions, operator: Operator | None) 
         )
         prior = wide_terms([operator], _as_reconstruction(options), by_parts=True)
         data = PixelTerm(noisy, np.ones(noisy.shape, bool))
+        data = data.on_gpu() if options.device == "cuda" else data
         for step in continuation(data, prior, schedule, seed=options.seed):
             done, pilot, terms = step.iteration, step.unit_image, step.prior
-            yield replace(step, total=total, cost=_removed(pilot, noisy))
+            yield replace(step, total=total, cost=_removed(pilot, there))
     if options.stacks:
-        depth = patch_depth(noisy, 1)
-        for image, term in passes(noisy, depth, options.effort, learns=options.adapt, pilot=pilot):
+        for image, term in passes(there, depth, options.effort, learns=options.adapt, pilot=pilot):
             done, terms = done + 1, (*terms[:1], term)
-            yield Step(done, total, _removed(image, noisy), terms, image)
+            yield Step(done, total, _removed(image, there), terms, image)
     return "finished the last pass"
 
 
@@ -65,6 +68,7 @@ def completion(
     prior: list[PriorTerm] = [*wide_terms(operators, settings, by_parts=False)]
     if options.stacks:
         prior += stack_terms(sizes, shapes, settings, schedule.first, by_parts=False)
+    data = data.on_gpu() if options.device == "cuda" else data
     return continuation(data, prior, schedule, seed=options.seed)
 
 
