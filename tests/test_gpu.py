@@ -61,17 +61,29 @@ def test_the_priors_kernel_matches_the_oracle(taps, kind):
 @pytest.mark.parametrize("is_complex", [False, True])
 def test_the_stacks_kernels_match_the_cpus(is_complex):
     image = oracles.noise((1, 3, 4, 5), is_complex=is_complex)
-    outcomes = []
-    for move in np.asarray, on_gpu:
-        parts = move(as_parts(image, image.shape))
-        placement = along_planes(parts, (2, 3), 2, 3, turn=0)
-        across = regional_factors(parts, placement, 2, 0, real=False)
-        operator = StackOperator(placement, oriented_factors(parts, placement), across, taper=2)
-        cost, removed = operator.shrinkage(parts, 2.0, by_parts=False)
-        cleaned = operator.denoised(parts, None, 1.0), operator.denoised(parts, parts * 0.7, 1.0)
-        outcomes.append([cost, operator.within.choice, *map(on_host, (removed, *cleaned))])
-    for on_cpu, there in zip(*outcomes, strict=True):
-        np.testing.assert_allclose(there, on_cpu, atol=2e-2, rtol=1e-3)
+    parts, outcomes = as_parts(image, image.shape), []
+    placement = along_planes(parts, (2, 3), 2, 3, turn=0)
+    factors = (
+        oriented_factors(parts, placement),
+        regional_factors(parts, placement, 2, 0, real=False),
+    )
+    for there in parts, on_gpu(parts):
+        operator = StackOperator(along_planes(there, (2, 3), 2, 3, turn=0), *factors, taper=2)
+        cost, removed = operator.shrinkage(there, 2.0, by_parts=False)
+        cleaned = operator.denoised(there, None, 1.0), operator.denoised(there, there * 0.7, 1.0)
+        found = [
+            cost,
+            oriented_factors(there, placement).choice,
+            *map(on_host, (removed, *cleaned)),
+        ]
+        for of_taps, size in (True, 6), (False, 3):
+            found.append(np.zeros((2, size, size), np.float32))
+            taps, sets = placement.offsets(placement.patch), np.arange(len(placement.corners)) % 2
+            add = devices.version_for(there, moments.add_moments)
+            add(there.ravel(), placement.corners, taps, sets, of_taps, found[-1])
+        outcomes.append(found)
+    for on_cpu, on_device in zip(*outcomes, strict=True):
+        np.testing.assert_allclose(on_device, on_cpu, atol=1e-4, rtol=1e-4)
 
 
 def test_matching_finds_the_same_patches():

@@ -10,7 +10,7 @@ from napari_cosparse.recovery.data_term import DataTerm
 STEEPEST = 2e5
 # By whether the data term's pull is exact:
 FIRST_SLOPE = {True: 100.0, False: 300.0}
-EARLIEST = {True: 2e4, False: 1e4}  # in noise, the held-out error levels off well before the image
+EARLIEST = {True: 2e4, False: 1e4}
 SLOPE_TIMES_NOISE = 20
 NOISY_MOST = 4  # the held-out samples may choose up to this many times the noise's slope
 SLACK_OF_ONE_STEP = 2.5  # a pull that is not exact leaves about this much by itself
@@ -54,7 +54,9 @@ class Schedule:
         noisy = noisy_slope(noise)
         last = slope or min(STEEPEST, NOISY_MOST * noisy)
         first = min(FIRST_SLOPE[data.is_exact], last / 10, noisy / 10)
-        earliest = math.inf if slope else min(EARLIEST[data.is_exact], noisy)
+        # Where noise makes up most of the held-out error, that levels off long before the image.
+        is_noisy = data.is_exact and noisy < STEEPEST
+        earliest = math.inf if slope else noisy if is_noisy else min(EARLIEST[data.is_exact], noisy)
         return cls(first, last, iterations, slack, min(settling, iterations // 2), earliest)
 
     @property
