@@ -1,5 +1,6 @@
 name: napari-cosparse
 display_name: Cosparse
+visibility: public
 categories: [Image Processing, IO]
 contributions:
   commands:

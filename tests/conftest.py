@@ -1,5 +1,7 @@
 import hypothesis
+import numpy as np
 import pytest
+from raw_files import mrd_xml, readout, write_mrd
 
 import napari_cosparse as cs
 
@@ -21,3 +23,12 @@ def slab():
 @pytest.fixture(scope="session")
 def scan(slab):
     return cs.simulate(slab, spokes=24)
+
+
+@pytest.fixture(scope="session")
+def raw_file(slab, tmp_path_factory):
+    """A fully sampled slice with four coils, as ISMRMRD."""
+    kspace = cs.simulate(slab.data[2], np.ones(slab.shape[1:]), coils=4).data
+    xml = mrd_xml((84, 96, 1), (84, 96, 1), (168, 192, 5), (168, 192, 5), (48, 0))
+    rows = [readout(kspace[:, y], y=y) for y in range(96)]
+    return write_mrd(tmp_path_factory.mktemp("raw") / "raw.h5", xml, rows)

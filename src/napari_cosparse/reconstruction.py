@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,7 @@ from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.acquisition.trimming import without_oversampling
 from napari_cosparse.acquisition.volume import Volume
 from napari_cosparse.describing import as_scan, require_certainty
-from napari_cosparse.kernels.devices import (
-    require_gpu,
-)
+from napari_cosparse.kernels.devices import require_gpu
 from napari_cosparse.kernels.runtime import limited_to
 from napari_cosparse.model.operator import FullOperator, Operator
 from napari_cosparse.options import ReconstructOptions, ScanOptions
@@ -83,52 +82,54 @@ def _run(
     scan = as_scan(scan, **description)
     require_certainty(scan.guesses)
     first = None if operator is None else placed(operator, scan.image_axes, scan.encoded[-2:])
+    if settings.device == "cuda":
+        require_gpu()
     values = {"axes": scan.axes, "encoded": scan.encoded, "real": scan.real}
     values |= {} if operator is None else {"operator": operator}
 
-    def begin(
-        part: Scan, mixing: Mixing | None = None
-    ) -> tuple[Solver, Output, ReconstructOptions]:
-        prepared = prepare(part, keep_padding=settings.keep_padding, mixing=mixing)
-        used, solver = plan(prepared, settings, first)
-        data, output = prepared.data, prepared.output
-        if settings.device == "cuda":
-            require_gpu()
-            if (
-                data.suits_gpu
-                and settings.method == "cosparse"
-                and not isinstance(first, FullOperator)
-            ):
-                data = data.on_gpu()
-            else:
-                output = replace(output, notes=(*output.notes, ON_CPU))
-        if not resampling:
-            return solver(data), output, used
-        return (
-            spread(data, solver, output.finish, settings.seed),
-            replace(output, finish=np.asarray),
-            used,
-        )
-
     with limited_to(settings.threads), reporting(progress) as report:
-        limit, whole = budget(settings.memory_limit), without_oversampling(scan)
-        slabs = slabs_within(limit, whole)
+        limit, scan = budget(settings.memory_limit), without_oversampling(scan)
+        slabs, begin = slabs_within(limit, scan), partial(_begun, settings, first, resampling)
         if len(slabs) == 1:
-            steps, output, used = begin(whole)
+            steps, output, used = begin(scan, None)
             return drain(steps, report, values | asdict(used), output, asked)
 
         # All slabs get the same virtual coils, and so the same phase.
-        slab_of, mixing = slab_maker(whole), mixing_of(whole)
-        is_real = resampling or scan.real
+        slab_of, mixing = slab_maker(scan), mixing_of(scan)
+        notes: dict[str, None] = {}
 
         def begin_slab(region: Region) -> tuple[Solver, Callable[[Any], Any]]:
             if not (slab := slab_of(region)).data.any():  # outside the object
                 return nothing(slab.image_shape), np.asarray
             steps, output, _ = begin(slab, mixing)
+            notes.update(dict.fromkeys(output.notes))
             return steps, output.finish
 
-        steps = one_by_one(slabs, begin_slab, np.zeros(scan.image_shape, "f" if is_real else "F"))
+        image = np.zeros(scan.image_shape, np.float32 if resampling or scan.real else np.complex64)
         output = Output(np.asarray, scan.image_axes, scan.geometry, reading=scan.reading)
-        return drain(
-            steps, report, values | asdict(replace(settings, memory_limit=limit)), output, asked
-        )
+        values |= asdict(replace(settings, memory_limit=limit))
+        result = drain(one_by_one(slabs, begin_slab, image), report, values, output, asked)
+        return replace(result, notes=tuple(notes))
+
+
+def _begun(
+    settings: ReconstructOptions,
+    operator: Operator | None,
+    resampling: bool,
+    scan: Scan,
+    mixing: Mixing | None,
+) -> tuple[Solver, Output, ReconstructOptions]:
+    """The solver of a scan that fits in memory, what finishes its images, and its settings."""
+    prepared = prepare(scan, keep_padding=settings.keep_padding, mixing=mixing)
+    used, solver = plan(prepared, settings, operator)
+    data, output = prepared.data, prepared.output
+    if settings.device == "cuda":
+        is_usual = settings.method == "cosparse" and not isinstance(operator, FullOperator)
+        if is_usual and data.suits_gpu:
+            data = data.on_gpu()
+        else:
+            output = replace(output, notes=(*output.notes, ON_CPU))
+    if not resampling:
+        return solver(data), output, used
+    steps = spread(data, solver, output.finish, settings.seed)
+    return steps, replace(output, finish=np.asarray), used

@@ -15,9 +15,7 @@ from napari_cosparse.acquisition.volume import Volume
 from napari_cosparse.describing import as_volume
 from napari_cosparse.errors import InputError
 from napari_cosparse.io.streaming import into_zarr
-from napari_cosparse.kernels.devices import (
-    require_gpu,
-)
+from napari_cosparse.kernels.devices import require_gpu
 from napari_cosparse.kernels.runtime import limited_to
 from napari_cosparse.model.operator import FullOperator, Operator
 from napari_cosparse.options import DenoiseOptions, RestoreOptions
@@ -200,9 +198,10 @@ class _Job:
         self._settings = settings = kind(**options)
         self.volume = as_volume(image, axes=settings.axes, channel_axis=settings.channel_axis)
         self._asked = {k: v for k, v in (options | {"operator": operator}).items() if v is not None}
-        self._suits_gpu = settings.method == "cosparse" and not (
+        suits_gpu = settings.method == "cosparse" and not (
             is_linear or settings.effort == "best" or isinstance(operator, FullOperator)
         )
+        self._falls_back = settings.device == "cuda" and not suits_gpu
         if settings.device == "cuda":
             require_gpu()
         self._progress, self._limit = progress, budget(settings.memory_limit)
@@ -229,9 +228,8 @@ class _Job:
 
     def _planned(self, plan: Planner, region: Region, settings: RestoreOptions) -> plans.Plan:
         part = Layout(self.volume.part(region))
-        on_cpu = settings.device == "cuda" and not self._suits_gpu
-        made = plan(part, region, replace(settings, device="cpu") if on_cpu else settings)
-        made = made._replace(notes=made.notes + (ON_CPU,) * on_cpu)
+        made = plan(part, region, replace(settings, device="cpu") if self._falls_back else settings)
+        made = made._replace(notes=made.notes + (ON_CPU,) * self._falls_back)
         return made._replace(finish=lambda image: part.restored(made.finish(image)))
 
     def _tiled(self, plan: Planner, tiles: list[Piece], image: Any) -> Result:
@@ -240,11 +238,13 @@ class _Job:
             whole = self._planned(plan, tiles[0].solved, settings)
             solver = one_by_one(tiles, lambda _: whole[:2], image)
             return self._drained(whole._replace(solver=solver, finish=_unchanged))
-        notes: tuple[str, ...] = ()
+        notes: tuple[str, ...] = (ON_CPU,) * self._falls_back
         if isinstance(settings, DenoiseOptions):  # the tiles must agree on the noise
             sample = Layout(sample_of(self.volume))
-            survey = plans.denoising(sample.pixels(), sample.channels, settings, None)
-            settings, notes = replace(settings, **survey.found), survey.notes
+            survey = plans.denoising(
+                sample.pixels(), sample.channels, replace(settings, device="cpu"), None
+            )
+            settings, notes = replace(settings, **survey.found), survey.notes + notes
             found.update(survey.found)
         solver = one_by_one(tiles, lambda at: self._planned(plan, at, settings)[:2], image)
         return self._drained(plans.Plan(solver, _unchanged, found, notes))

@@ -1,5 +1,6 @@
 import shlex
 
+import dask.array
 import numpy as np
 import oracles
 import pytest
@@ -40,7 +41,11 @@ def test_restore_gives_pythons_result_and_what_was_removed(viewer, restore, nois
     np.testing.assert_array_equal(viewer.layers[-1].data[UPRIGHT], noisy.data - expected)
 
 
-def test_a_trial_covers_just_the_view(viewer, restore, qtbot):
+@pytest.mark.parametrize("world", [[0, 1, 2], [2, 0, 1]])
+def test_a_trial_covers_just_the_view(viewer, add, noisy, qtbot, world):
+    geometry = cs.Geometry(np.eye(4)[[*world, 3]], space=1)
+    add(volume_layer(cs.Volume(noisy.data, "zyx", geometry), "noisy"))
+    restore = open_dock(viewer, "Restore")
     viewer.scene.camera.zoom *= 4
     qtbot.wait(100)
     viewer.screenshot(flash=False)
@@ -50,6 +55,22 @@ def test_a_trial_covers_just_the_view(viewer, restore, qtbot):
     corner = np.rint(source.world_to_data(trial.translate)).astype(int)
     under = source.data[tuple(map(slice, corner, corner + trial.data.shape))]
     assert np.std(under - trial.data) < 0.12
+
+
+def test_a_trial_reads_only_a_little_of_a_huge_multiscale_layer(viewer, qtbot):
+    finest = dask.array.random.default_rng(0).normal(
+        size=(200, 32768, 32768), chunks=(1, 1024, 1024)
+    )
+    viewer.add_image(
+        [finest, dask.array.zeros((200, 256, 256))], multiscale=True, contrast_limits=(-3, 3)
+    )
+    dock = open_dock(viewer, "Restore")
+    viewer.scene.camera.zoom = 8
+    qtbot.wait(100)
+    viewer.screenshot(flash=False)
+    assert finished(dock, dock.trial).settings["noise_level"] == pytest.approx(1, rel=0.1)
+    with pytest.raises(cs.InputError, match="GB"):
+        finished(dock)
 
 
 def test_painted_pixels_are_filled_and_colour_stays_colour(viewer, slab):

@@ -10,9 +10,7 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from napari_cosparse.acquisition.fourier import to_image
-from napari_cosparse.kernels.devices import (
-    transformed,
-)
+from napari_cosparse.kernels.devices import transformed
 
 Array = NDArray[Any]
 TOLERANCE = 2e-4  # of the non-uniform transform: far below any scan's noise

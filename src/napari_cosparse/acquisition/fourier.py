@@ -7,9 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
-from napari_cosparse.kernels.devices import (
-    transformed,
-)
+from napari_cosparse.kernels.devices import transformed
 from napari_cosparse.kernels.runtime import thread_count
 
 Array = NDArray[Any]

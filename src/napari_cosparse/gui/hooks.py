@@ -7,14 +7,8 @@ from typing import Any
 
 import napari_cosparse as cs
 from napari_cosparse.calls import File
-from napari_cosparse.gui.layers import (
-    KEY,
-    LayerData,
-    filter_layer,
-    scan_layers,
-    to_volume,
-    volume_layer,
-)
+from napari_cosparse.gui.inputs import to_volume
+from napari_cosparse.gui.layers import KEY, LayerData, filter_layer, scan_layers, volume_layer
 from napari_cosparse.io.files import DICOM
 from napari_cosparse.io.record import stem
 

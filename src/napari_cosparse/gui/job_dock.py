@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from napari_cosparse.calls import Call, Input
+from napari_cosparse.calls import Call
 from napari_cosparse.gui.controls import button
 from napari_cosparse.gui.copying import CopyButton
 from napari_cosparse.gui.dock import Dock
 from napari_cosparse.gui.job import Job
-from napari_cosparse.gui.layers import operator_of, origin_of
+from napari_cosparse.gui.layers import operator_of
 from napari_cosparse.gui.monitor import Monitor
 from napari_cosparse.gui.tasks import Task, sentence
 from napari_cosparse.gui.warming import warm_up
@@ -56,14 +56,3 @@ class JobDock(Dock):
     def _enable(self) -> None:
         for each in self.starters:
             each.enabled = not self.monitor.is_busy
-
-
-def input_of(layer: Any, thing: Any) -> Input:
-    """What a layer holds, with the file that the layer came from."""
-    origin = origin_of(layer)
-    return Input(thing, origin.file if origin else None)
-
-
-def chosen_filters(choice: Any) -> dict[str, Input]:
-    """The ``operator`` input, if the list from :meth:`JobDock.filter_list` names one."""
-    return {"operator": input_of(choice.value, operator_of(choice.value))} if choice.value else {}

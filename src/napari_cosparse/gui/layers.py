@@ -1,10 +1,9 @@
-"""Turning volumes and scans into napari layers, and layers back into volumes.
+"""Turning volumes and scans into napari layers.
 
 Layers hold upright magnitudes. What it takes to get back to the file's own grid and complex
 values travels in their metadata, so a job in a dock sees exactly what a script would.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -17,15 +16,12 @@ from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.acquisition.upright import Upright
 from napari_cosparse.acquisition.volume import Geometry, Volume, is_lazy
 from napari_cosparse.calls import File
-from napari_cosparse.errors import InputError
 from napari_cosparse.model.operator import Operator, mosaic
 from napari_cosparse.recovery.steps import Result
 
 Array = NDArray[Any]
 KEY = "cosparse"
 PLACEMENT = ("scale", "translate", "rotate", "shear", "units", "axis_labels")
-UNITS = {"millimeter": "mm", "micrometer": "um", "meter": "m"}
-TRIAL_REACH = 4  # slices on each side of the one in view
 CONTRAST_SAMPLES = 50_000
 MASK_COLOURS = CyclicLabelColormap(colors=["transparent", "gold"])
 
@@ -165,64 +161,6 @@ def contrast_limits(array: Array) -> tuple[float, float]:
     low, high = np.percentile(sample, [0.1, 99.9])
     low = low if low < -0.5 * high else 0  # ringing dips below zero; signed data go far below
     return float(low), float(high if high > low else max(sample.max(), low + 1))
-
-
-def to_volume(data: Any, settings: Mapping[str, Any]) -> Volume:
-    """A layer's voxels and geometry, on the grid of the file that it came from."""
-    shown = Volume(data[0] if settings.get("multiscale") else data)
-    if settings.get("rgb"):
-        return Volume(shown.data[..., :3], "tzyx"[1 - shown.data.ndim :] + "c")
-    origin = settings["metadata"].get(KEY)
-    if not isinstance(origin, Origin) or len(origin.upright.axes) != shown.data.ndim:
-        unit = UNITS.get(str(settings["units"][-1]))
-        origin = Origin(Upright(shown.image_axes, Geometry(unit=unit)))
-    upright = origin.upright
-    voxels = upright.restore(shown.data, origin.frequencies)
-    if origin.values is not None and np.array_equal(np.abs(origin.values), voxels):
-        voxels = origin.values
-    # The user may have corrected the layer's scale.
-    stretch = np.divide(settings["scale"], upright.spacing)
-    by_axis = dict(zip(upright.shown_axes, stretch, strict=True))
-    affine = upright.geometry.affine * [*(by_axis.get(axis, 1) for axis in "xyz"), 1]
-    return Volume(voxels, upright.axes, replace(upright.geometry, affine=affine))
-
-
-def volume_of(layer: Any, region: tuple[slice, ...] | None = None) -> Volume:
-    """:func:`to_volume` for a layer; or a region as it is shown, reading no more than that."""
-    data, settings, _ = layer.as_layer_data_tuple()
-    if region is None:
-        return to_volume(data, settings)
-    pixels, origin = np.asarray((data[0] if layer.multiscale else data)[region]), origin_of(layer)
-    if layer.rgb:
-        return to_volume(pixels, settings | {"multiscale": False})
-    return Volume(pixels, origin.upright.shown_axes if origin else None)
-
-
-def mask_over(image: Any, labels: Any, region: tuple[slice, ...] | None = None) -> Volume:
-    """Where a Labels layer is painted, on the grid of :func:`volume_of` an image layer."""
-    shape, origin = tuple(map(int, image.level_shapes[0][: image.ndim])), origin_of(image)
-    if labels.data.shape != shape[-labels.ndim :]:
-        raise InputError(f"{labels.name} has shape {labels.data.shape}, but {image.name} {shape}.")
-    painted = np.broadcast_to(np.asarray(labels.data) != 0, shape)
-    if origin is None or image.rgb:
-        return Volume(painted[region or ...], "tzyx"[-image.ndim :])
-    if region:
-        return Volume(painted[region], origin.upright.shown_axes)
-    return Volume(origin.upright.restore(painted), origin.upright.axes)
-
-
-def region_in_view(viewer: Any, layer: Any) -> tuple[slice, ...]:
-    """The part of a layer on the canvas, with a few slices on each side and every channel."""
-    corners = layer.corner_pixels * layer.downsample_factors[layer.data_level]
-    displayed = [axis - viewer.dims.ndim + layer.ndim for axis in viewer.dims.displayed]
-    parts = []
-    for axis, at in enumerate(index_in_view(viewer, layer)):
-        first, last = (
-            corners[:, axis] if axis in displayed else (at - TRIAL_REACH, at + TRIAL_REACH)
-        )
-        is_channel = layer.axis_labels[axis] == "c"
-        parts.append(slice(0, None) if is_channel else slice(max(int(first), 0), int(last) + 1))
-    return tuple(parts)
 
 
 def _layer(array: Array, origin: Origin, kind: str, **settings: Any) -> LayerData:

@@ -12,27 +12,13 @@ from scipy import ndimage
 from napari_cosparse.acquisition.upright import Upright
 from napari_cosparse.calls import Call, Input
 from napari_cosparse.errors import InputError
-from napari_cosparse.gui.controls import (
-    OptionControls,
-    button,
-    file_button,
-    folded,
-    form,
-    row,
-)
+from napari_cosparse.gui.controls import OptionControls, button, file_button, folded, form, row
 from napari_cosparse.gui.dock import open_dock
 from napari_cosparse.gui.frames import Look
+from napari_cosparse.gui.inputs import input_of, mask_over, volume_of
 from napari_cosparse.gui.job import Job
-from napari_cosparse.gui.job_dock import JobDock, input_of
-from napari_cosparse.gui.layers import (
-    Origin,
-    image_layer,
-    is_picture,
-    mask_over,
-    operator_of,
-    placement_of,
-    volume_of,
-)
+from napari_cosparse.gui.job_dock import JobDock
+from napari_cosparse.gui.layers import Origin, image_layer, is_picture, operator_of, placement_of
 from napari_cosparse.gui.outputs import add_layer, bring_forward
 from napari_cosparse.gui.tasks import Turns, awaited, sentence
 from napari_cosparse.gui.ticking import TickList

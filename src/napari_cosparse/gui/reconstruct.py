@@ -13,8 +13,9 @@ from napari_cosparse.errors import InputError
 from napari_cosparse.gui.controls import OptionControls, StatusLine, button, folded, form, row
 from napari_cosparse.gui.dock import open_dock
 from napari_cosparse.gui.frames import Look
+from napari_cosparse.gui.inputs import chosen_filters, input_of
 from napari_cosparse.gui.job import Job
-from napari_cosparse.gui.job_dock import JobDock, chosen_filters, input_of
+from napari_cosparse.gui.job_dock import JobDock
 from napari_cosparse.gui.layers import (
     Origin,
     image_layer,

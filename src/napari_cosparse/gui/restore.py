@@ -13,17 +13,16 @@ from napari_cosparse.calls import Call, Input
 from napari_cosparse.errors import InputError
 from napari_cosparse.gui.controls import OptionControls, button, folded, form, row
 from napari_cosparse.gui.frames import Look
-from napari_cosparse.gui.job import Job
-from napari_cosparse.gui.job_dock import JobDock, chosen_filters, input_of
-from napari_cosparse.gui.layers import (
-    Origin,
-    image_layer,
-    is_picture,
+from napari_cosparse.gui.inputs import (
+    chosen_filters,
+    input_of,
     mask_over,
-    placement_of,
     region_in_view,
     volume_of,
 )
+from napari_cosparse.gui.job import Job
+from napari_cosparse.gui.job_dock import JobDock
+from napari_cosparse.gui.layers import Origin, image_layer, is_picture, placement_of
 from napari_cosparse.gui.outputs import add_layer, bring_forward
 from napari_cosparse.gui.reading import ReadingPanel
 from napari_cosparse.gui.views import ViewBar
@@ -65,7 +64,11 @@ class RestoreDock(JobDock):
         controls = self.options.controls
         everyday = [controls[name] for name in (*NOISE_SETTINGS, "method", "effort")]
         choices = [self.source, self.function, self.missing, self.psf, *everyday, self.filters]
-        self._forms = form(choices), form(self.options.group(advanced=True))
+        # A layer's axes are its file's, which the reading panel can correct.
+        more = [
+            c for c in self.options.group(advanced=True) if c.name not in ("axes", "channel_axis")
+        ]
+        self._forms = form(choices), form(more)
         self.column.addWidget(self._forms[0].native)
         self.column.addWidget(self.reading.section)
         self.column.addWidget(self.monitor, 1)
@@ -100,7 +103,7 @@ class RestoreDock(JobDock):
         """Start it, into a layer that looks like its source."""
         layer = self.source.value
         assert isinstance(call.source, Input)
-        self._input, self._layer = call.source.thing, layer
+        self._input = call.source.thing
         look = Look(f"{layer.name} {suffix}", like=layer)
         return Job(self.viewer, call, look, placement=placement_of(layer) | placement)
 

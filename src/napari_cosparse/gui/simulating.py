@@ -13,7 +13,7 @@ from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.acquisition.upright import Upright
 from napari_cosparse.acquisition.volume import Volume
 from napari_cosparse.calls import Call, Input
-from napari_cosparse.gui.job_dock import input_of
+from napari_cosparse.gui.inputs import input_of, to_volume
 from napari_cosparse.gui.layers import (
     Array,
     LayerData,
@@ -23,7 +23,6 @@ from napari_cosparse.gui.layers import (
     scan_layers,
     scan_of,
     subject_of,
-    to_volume,
 )
 
 

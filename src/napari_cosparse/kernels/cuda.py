@@ -239,8 +239,10 @@ def _stack_kernel(
         totals,
     ):
         stack, own = cuda.blockIdx.x, cuda.threadIdx.x
-        first, second = cuda.shared.array(count, float32), cuda.shared.array(count, float32)
-        third, kept = cuda.shared.array(count, float32), cuda.shared.array(1, float32)
+        first = cuda.shared.array(count, float32)
+        second = cuda.shared.array(count, float32)
+        third = cuda.shared.array(count, float32)
+        kept = cuda.shared.array(1, float32)
         patches, factor, chosen = corners[stack], across[across_set[stack]], within_set[stack]
         if own == 0:
             kept[0] = ONE

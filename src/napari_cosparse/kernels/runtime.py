@@ -6,6 +6,7 @@ of its parallel kernels at the same time.
 """
 
 import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -15,6 +16,7 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 import numba
+from threadpoolctl import ThreadpoolController
 
 from napari_cosparse.allowance import cores
 
@@ -24,6 +26,9 @@ Output = TypeVar("Output")
 MOST_THREADS = 256
 USUAL_THREADS = cores(numba.config.NUMBA_NUM_THREADS)
 _threads = ContextVar("threads", default=USUAL_THREADS)
+_libraries = cache(ThreadpoolController)
+_limiters: list[Any] = []
+_job_lock = threading.Lock()
 
 
 def thread_count() -> int:
@@ -33,12 +38,19 @@ def thread_count() -> int:
 
 @contextmanager
 def limited_to(threads: int | None) -> Iterator[None]:
-    """Set that number for a while, for this thread's job only."""
+    """Set that number for a while, for this thread's job only.
+
+    While any job runs, BLAS gets one thread: its idle ones would spin against ours.
+    """
     token = _threads.set(threads or thread_count())
+    with _job_lock:
+        _limiters.append(_libraries().limit(limits=1, user_api="blas"))
     try:
         yield
     finally:
         _threads.reset(token)
+        with _job_lock:  # whichever job ends, the newest goes, so the original limits come last
+            _limiters.pop().restore_original_limits()
 
 
 def kernel(function: Callable[..., Any]) -> Any:

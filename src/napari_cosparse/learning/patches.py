@@ -6,10 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from napari_cosparse.kernels.devices import (
-    beside,
-    on_host,
-)
+from napari_cosparse.kernels.devices import beside, on_host
 from napari_cosparse.model.sparsity import mirrored_indices
 
 

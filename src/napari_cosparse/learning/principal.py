@@ -7,9 +7,7 @@ import math
 
 import numpy as np
 
-from napari_cosparse.kernels.devices import (
-    version_for,
-)
+from napari_cosparse.kernels.devices import version_for
 from napari_cosparse.kernels.moments import add_moments, edge_directions
 from napari_cosparse.kernels.runtime import in_parallel, split, thread_count
 from napari_cosparse.kernels.vectors import eigen_decompositions

@@ -11,9 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from napari_cosparse.kernels.blocks import LANES
-from napari_cosparse.kernels.devices import (
-    version_for,
-)
+from napari_cosparse.kernels.devices import version_for
 from napari_cosparse.kernels.matching import match
 from napari_cosparse.kernels.products import ROWS
 from napari_cosparse.kernels.runtime import in_parallel, split, thread_count

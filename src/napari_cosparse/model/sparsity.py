@@ -13,10 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from napari_cosparse.kernels.blocks import LANES
-from napari_cosparse.kernels.devices import (
-    contiguous,
-    version_for,
-)
+from napari_cosparse.kernels.devices import contiguous, version_for
 from napari_cosparse.kernels.factors import pair_gradients
 from napari_cosparse.kernels.log_sparsity import Layout, Matrix, Sums, measure_band
 from napari_cosparse.kernels.runtime import in_parallel, split, thread_count

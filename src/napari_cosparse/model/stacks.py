@@ -9,11 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from napari_cosparse.kernels.blocks import LANES
-from napari_cosparse.kernels.devices import (
-    beside,
-    contiguous,
-    version_for,
-)
+from napari_cosparse.kernels.devices import beside, contiguous, version_for
 from napari_cosparse.kernels.products import ROWS
 from napari_cosparse.kernels.stacks import Filters, Stacks, shrink_stacks, spread
 from napari_cosparse.model.operator import cosines, kronecker

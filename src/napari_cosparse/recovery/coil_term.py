@@ -8,11 +8,7 @@ from scipy import fft
 
 from napari_cosparse.acquisition.encoding import Encoding, GridEncoding
 from napari_cosparse.acquisition.fourier import bell
-from napari_cosparse.kernels.devices import (
-    beside,
-    contiguous,
-    on_host,
-)
+from napari_cosparse.kernels.devices import beside, contiguous, on_host
 from napari_cosparse.kernels.runtime import in_parallel, split, thread_count
 from napari_cosparse.kernels.vectors import add_conjugate_product, weigh_residual
 from napari_cosparse.recovery.data_term import Array, DataTerm, Pull, nonzero_peak

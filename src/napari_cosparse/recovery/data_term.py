@@ -7,9 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from napari_cosparse.errors import InputError
-from napari_cosparse.kernels.devices import (
-    on_gpu,
-)
+from napari_cosparse.kernels.devices import on_gpu
 
 Array = NDArray[Any]
 

@@ -7,9 +7,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
-from napari_cosparse.kernels.devices import (
-    on_host,
-)
+from napari_cosparse.kernels.devices import on_host
 from napari_cosparse.recovery.data_term import Array, DataTerm
 from napari_cosparse.recovery.steps import Solver
 

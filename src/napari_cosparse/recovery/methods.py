@@ -24,7 +24,7 @@ Plan = tuple[Options, Callable[[DataTerm], Solver]]
 Method = Callable[[Prepared, Options, Operator | None], Plan]
 
 ITERATIONS = {
-    "cosparse": {"fast": 36, "normal": 60, "best": 150},
+    "cosparse": {"fast": 32, "normal": 60, "best": 150},
     "thesis": {"fast": 150, "normal": 500, "best": 3000},
     "sense": {"fast": 10, "normal": 30, "best": 100},
     "tv": {"fast": 40, "normal": 80, "best": 300},

@@ -10,9 +10,7 @@ import numpy as np
 
 from napari_cosparse.allowance import free_memory
 from napari_cosparse.errors import InputError
-from napari_cosparse.kernels.devices import (
-    on_host,
-)
+from napari_cosparse.kernels.devices import on_host
 from napari_cosparse.kernels.runtime import split
 from napari_cosparse.recovery.data_term import Array
 from napari_cosparse.recovery.steps import Solver, Step

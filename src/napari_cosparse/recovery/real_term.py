@@ -8,12 +8,7 @@ from scipy import fft
 
 from napari_cosparse.acquisition.encoding import grid_radii
 from napari_cosparse.acquisition.fourier import mirrored, to_image
-from napari_cosparse.kernels.devices import (
-    beside,
-    contiguous,
-    on_host,
-    transformed,
-)
+from napari_cosparse.kernels.devices import beside, contiguous, on_host, transformed
 from napari_cosparse.kernels.runtime import thread_count
 from napari_cosparse.kernels.vectors import blend, inner_product
 from napari_cosparse.recovery.data_term import Array, DataTerm, Pull, nonzero_peak

@@ -11,9 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from napari_cosparse.acquisition.volume import Geometry, Volume
-from napari_cosparse.kernels.devices import (
-    on_host,
-)
+from napari_cosparse.kernels.devices import on_host
 from napari_cosparse.model.operator import Operator
 from napari_cosparse.recovery.data_term import Array
 from napari_cosparse.recovery.prior import PriorTerm

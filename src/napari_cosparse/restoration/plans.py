@@ -1,5 +1,6 @@
 """From each kind of damage to a solver, and from the solver's image back to the input's units."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -61,8 +62,14 @@ def denoising(
 
     if options.method != "thesis":
         method = solvers.l1_denoising if options.method == "l1" else solvers.denoising
+        trust = math.sqrt(options.data_weight or 1) if options.method == "cosparse" else 1
         figure = "" if options.method == "l1" else "Energy removed, over the noise's"
-        return Plan(method(unit, options, operator), finish, *report, figure)
+        return Plan(
+            method(np.multiply(unit, trust, out=unit), options, operator),
+            lambda image: finish(image / trust),
+            *report,
+            figure,
+        )
     if options.noise == "speckle":
         peak = float(noisy.max()) or 1
         lit = _single(np.maximum(noisy / peak, 1e-4))

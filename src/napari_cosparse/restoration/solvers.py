@@ -6,9 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from napari_cosparse.kernels.dense import Measure
-from napari_cosparse.kernels.devices import (
-    on_gpu,
-)
+from napari_cosparse.kernels.devices import on_gpu
 from napari_cosparse.kernels.vectors import extrapolate, inner_product
 from napari_cosparse.model.dense import centred_gain, centred_sparsity
 from napari_cosparse.model.operator import Operator, SeparableOperator
