@@ -58,12 +58,11 @@ def test_a_trial_covers_just_the_view(viewer, add, noisy, qtbot, world):
 
 
 def test_a_trial_reads_only_a_little_of_a_huge_multiscale_layer(viewer, qtbot):
-    finest = dask.array.random.default_rng(0).normal(
-        size=(200, 32768, 32768), chunks=(1, 1024, 1024)
-    )
-    viewer.add_image(
-        [finest, dask.array.zeros((200, 256, 256))], multiscale=True, contrast_limits=(-3, 3)
-    )
+    finest = dask.array.random.default_rng(0).normal(size=(1, 2048, 2048), chunks=256)
+    levels = [
+        dask.array.broadcast_to(finest[:, ::n, ::n], (3000, 2048 // n, 2048 // n)) for n in (1, 8)
+    ]
+    viewer.add_image(levels, multiscale=True, contrast_limits=(-3, 3))
     dock = open_dock(viewer, "Restore")
     viewer.scene.camera.zoom = 8
     qtbot.wait(100)

@@ -5,9 +5,8 @@ import os
 import random
 import subprocess
 import sys
-import tracemalloc
+import weakref
 
-import numpy as np
 import pytest
 
 from napari_cosparse.gui.dock import open_dock
@@ -70,19 +69,11 @@ def test_so_do_they_under_numbas_workqueue():
 
 def test_fifty_runs_do_not_grow_memory(viewer, add, slab):
     add(volume_layer(slab, "head"))
-    dock, sizes = open_dock(viewer, "Restore"), []
+    dock, images = open_dock(viewer, "Restore"), []
     dock.options.show({"effort": "fast"})
-    for run in range(50):
-        if run == 10:
-            tracemalloc.start()
+    for _ in range(50):
         dock.run.native.click()
-        dock.monitor.job.wait()
+        images.append(weakref.ref(dock.monitor.job.wait().image))
         viewer.layers.pop()
-        if run in (19, 49):
-            gc.collect()
-            arrays = [tracemalloc.DomainFilter(True, np.lib.tracemalloc_domain)]
-            sizes.append(
-                sum(t.size for t in tracemalloc.take_snapshot().filter_traces(arrays).traces)
-            )
-    tracemalloc.stop()
-    assert sizes[1] - sizes[0] < 3 * slab.data.nbytes
+    gc.collect()
+    assert sum(image() is not None for image in images) <= 2

@@ -37,7 +37,7 @@ def to_volume(data: Any, settings: Mapping[str, Any]) -> Volume:
 
 
 def volume_of(layer: Any, region: tuple[slice, ...] | None = None) -> Volume:
-    """:func:`to_volume` for a layer, or for a region of it, which stays unread if the layer is lazy."""
+    """:func:`to_volume` for a layer or a region of it. A lazy layer stays unread."""
     data, settings, _ = layer.as_layer_data_tuple()
     if region is not None:
         data = Volume(data[0] if layer.multiscale else data).data[region]
@@ -58,15 +58,19 @@ def mask_over(image: Any, labels: Any, region: tuple[slice, ...] | None = None) 
 
 def region_in_view(viewer: Any, layer: Any) -> tuple[slice, ...]:
     """The part of a layer on the canvas, with a few slices on each side and every channel."""
-    corners = layer.corner_pixels * layer.downsample_factors[layer.data_level]
-    displayed = [axis - viewer.dims.ndim + layer.ndim for axis in viewer.dims.displayed]
+    dims, camera = viewer.dims, viewer.scene.camera
+    displayed = list(dims.displayed)
+    reach = np.divide(viewer.canvas.size, 2 * camera.zoom) if dims.ndisplay == 2 else np.inf
+    corners = np.array([dims.point, dims.point], float)
+    corners[:, displayed] = camera.center[-len(displayed) :] + np.outer([-1, 1], reach).clip(
+        -1e9, 1e9
+    )
+    firsts, lasts = np.sort([index_in_view(viewer, layer, tuple(each)) for each in corners], axis=0)
     parts = []
-    for axis, at in enumerate(index_in_view(viewer, layer)):
-        first, last = (
-            corners[:, axis] if axis in displayed else (at - TRIAL_REACH, at + TRIAL_REACH)
-        )
+    for axis, (first, last) in enumerate(zip(firsts.tolist(), lasts.tolist(), strict=True)):
+        more = 0 if axis + dims.ndim - layer.ndim in displayed else TRIAL_REACH
         is_channel = layer.axis_labels[axis] == "c"
-        parts.append(slice(0, None) if is_channel else slice(max(int(first), 0), int(last) + 1))
+        parts.append(slice(0, None) if is_channel else slice(max(first - more, 0), last + more + 1))
     return tuple(parts)
 
 

@@ -44,4 +44,9 @@ def encoded(operator: Operator) -> Any:
 
 def decoded(value: Any) -> Operator:
     """Undo :func:`encoded`."""
-    return FullOperator(value["kernels"]) if isinstance(value, dict) else SeparableOperator(value)
+    try:
+        return (
+            FullOperator(value["kernels"]) if isinstance(value, dict) else SeparableOperator(value)
+        )
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"The saved filters are damaged: {error}") from None
