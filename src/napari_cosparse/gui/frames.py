@@ -11,7 +11,7 @@ from napari_cosparse.gui.layers import Array, LayerData, Origin, filter_layer, i
 from napari_cosparse.recovery.prior import PriorTerm
 from napari_cosparse.recovery.steps import Step
 
-PREPARATION_SHARE = 0.08  # of a job's time, at most
+PREPARATION_SHARE = 0.03  # of a job's time, at most
 
 
 class Look:

@@ -16,8 +16,8 @@ from napari_cosparse.gui.outputs import Outputs, bring_forward
 from napari_cosparse.gui.tasks import POLL_INTERVAL, Task, Turns, in_thread, sentence
 from napari_cosparse.recovery.steps import Result, Step
 
-FRAME_INTERVAL = 120  # milliseconds, at least
-DRAWING_SHARE = 0.15  # of the time, at most
+FRAME_INTERVAL = 200  # milliseconds, at least
+DRAWING_SHARE = 0.05  # of the time, at most
 _unfinished: set["Job"] = set()  # a script need not hold on to its jobs
 
 
