@@ -13,6 +13,7 @@ dock = start_demo(viewer)
 while dock.monitor.job is None:
     QApplication.processEvents()
 dock.monitor.job.wait()
+dock.monitor.gallery.term.setCurrentIndex(dock.monitor.gallery.term.count() - 1)
 viewer.reset_view()
 QApplication.processEvents()
 viewer.window.screenshot(str(Path(__file__).parents[1] / "docs/demo.png"), flash=False)

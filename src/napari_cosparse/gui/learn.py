@@ -18,7 +18,14 @@ from napari_cosparse.gui.frames import Look
 from napari_cosparse.gui.inputs import input_of, mask_over, volume_of
 from napari_cosparse.gui.job import Job
 from napari_cosparse.gui.job_dock import JobDock
-from napari_cosparse.gui.layers import Origin, image_layer, is_picture, operator_of, placement_of
+from napari_cosparse.gui.layers import (
+    Origin,
+    image_layer,
+    is_picture,
+    operator_of,
+    origin_of,
+    placement_of,
+)
 from napari_cosparse.gui.outputs import add_layer, bring_forward
 from napari_cosparse.gui.tasks import Turns, awaited, sentence
 from napari_cosparse.gui.ticking import TickList
@@ -79,7 +86,7 @@ class LearnDock(JobDock):
     def reset_choices(self, _: Any = None) -> None:
         """List the viewer's images too."""
         super().reset_choices()
-        self.layers.offer(filter(is_picture, self.viewer.layers), lambda layer: True)
+        self.layers.offer(filter(is_picture, self.viewer.layers), _is_original)
         self._offer_uses()
 
     def call(self) -> Call:
@@ -137,3 +144,9 @@ class LearnDock(JobDock):
             bring_forward(self.viewer, add_layer(self.viewer, contents, **placement))
         except Exception as error:
             self.monitor.status.setText(sentence(error))
+
+
+def _is_original(layer: Any) -> bool:
+    """Not a job's result, nor a scan's zero-filled image."""
+    origin = origin_of(layer)
+    return not (origin and (origin.result or origin.scan))

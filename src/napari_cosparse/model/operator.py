@@ -47,7 +47,8 @@ class Operator:
     def tiles(self) -> Matrix:
         """The filters laid out for display, as (rows, columns, *taps); NaN fills the last row."""
         count = math.prod(self.filters)
-        rows = self.filters[0] if len(self.factors) > 1 else math.ceil(math.sqrt(count))
+        several = [each for each in self.filters if each > 1]
+        rows = several[0] if len(several) > 1 else math.ceil(math.sqrt(count))
         filled = np.pad(self.matrix, ((0, -count % rows), (0, 0)), constant_values=np.nan)
         return filled.reshape(rows, -1, *self.taps)
 

@@ -127,8 +127,10 @@ class Result:
             choices.append(f"Held-out error {100 * self.held_out_error:.1f} %.")
         if "real" in self.settings and (slope := self.settings.get("sparsity_slope")):
             names = "; ".join(term.name for term in self.prior)
-            noise = self.settings["noise_level"]
-            choices.append(f"Slope {slope:,.0f}, noise {noise:.2g}. Prior: {names}.")
+            level = self.settings["noise_level"]
+            is_rounding = level < 1e-6 * float(np.abs(self.image).max())
+            noise = "no noise" if is_rounding else f"noise {level:.2g}"
+            choices.append(f"Slope {slope:,.0f}, {noise}. Prior: {names}.")
         return " ".join([ending, *choices, *self.notes])
 
     @property
