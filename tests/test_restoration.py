@@ -214,6 +214,7 @@ def test_the_l1_denoiser_reaches_the_minimum_of_4_21():
     ("job", "arguments", "options", "cause"),
     [
         ("denoise", [np.full((9, 9), np.nan)], {}, "NaN"),
+        ("denoise", [cs.SeparableOperator.dct([3, 3])], {}, "not a SeparableOperator"),
         ("denoise", [np.ones(9)], {}, "2 to 4 dimensions"),
         ("denoise", [-np.ones((9, 9))], {"noise": "rician"}, "negative"),
         ("denoise", [np.ones((9, 9), complex)], {"noise": "poisson"}, "complex"),

@@ -28,7 +28,8 @@ def numbers(values: ArrayLike, what: str) -> NDArray[Any]:
     check_size(np.shape(values), what)
     array = np.asarray(values)
     if array.dtype.kind not in "biufc":
-        raise InputError(f"{what} must hold numbers, not {array.dtype}.")
+        found = array.dtype if array.ndim else f"a {type(values).__name__}"
+        raise InputError(f"{what} must hold numbers, not {found}.")
     return array.astype(array.dtype.newbyteorder("="), copy=False)
 
 

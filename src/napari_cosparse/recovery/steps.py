@@ -129,7 +129,7 @@ class Result:
             names = "; ".join(term.name for term in self.prior)
             level = self.settings["noise_level"]
             is_rounding = level < 1e-6 * float(np.abs(self.image).max())
-            noise = "no noise" if is_rounding else f"noise {level:.2g}"
+            noise = "no noise found" if is_rounding else f"noise {level:.2g}"
             choices.append(f"Slope {slope:,.0f}, {noise}. Prior: {names}.")
         return " ".join([ending, *choices, *self.notes])
 
