@@ -5,10 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from napari_cosparse.kernels.products import Floats, Indices
 from napari_cosparse.kernels.runtime import kernel
-
-Floats = NDArray[np.float32]
-Indices = NDArray[np.intp]
 
 
 @kernel

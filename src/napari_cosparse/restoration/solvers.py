@@ -8,7 +8,7 @@ import numpy as np
 from napari_cosparse.kernels.dense import Measure
 from napari_cosparse.kernels.devices import on_gpu
 from napari_cosparse.kernels.vectors import extrapolate, inner_product
-from napari_cosparse.model.dense import centred_gain, centred_sparsity
+from napari_cosparse.model.dense import centred_sparsity
 from napari_cosparse.model.operator import Operator, SeparableOperator
 from napari_cosparse.options import ReconstructOptions, RestoreOptions
 from napari_cosparse.recovery.continuation import continuation
@@ -74,14 +74,15 @@ def l1_denoising(noisy: Array, options: RestoreOptions, operator: Operator | Non
     """Thesis (4.21) on centred patches, by Nesterov's method with the l1 norm slightly rounded."""
     operator = operator or SeparableOperator.dct((7, 7), (10, 10))
     weight = L1_WEIGHT / math.prod(operator.filters) / (options.data_weight or 1)
-    curvature = 1 + weight * centred_gain(operator.matrix.reshape(-1, *operator.taps)) / L1_ROUNDING
+    term = AnalysisTerm(operator, 0, 0, centres=True)
+    curvature = 1 + weight * term.gain / L1_ROUNDING
     momentum = (math.sqrt(curvature) - 1) / (math.sqrt(curvature) + 1)
     measure, steps = (
         Measure(1 / L1_ROUNDING, is_l1=True),
         options.iterations or L1_STEPS[options.effort],
     )
     image, ahead = noisy, noisy.copy()
-    prior = (AnalysisTerm(operator, 0, 0, centres=True),)
+    prior = (term,)
     for index in range(steps):
         gradient = ahead - noisy
         cost = inner_product(gradient, gradient) / (2 * noisy.size)
