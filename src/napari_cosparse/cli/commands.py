@@ -19,10 +19,11 @@ from napari_cosparse.cli.jobs import (
     simulate,
     solve,
 )
+from napari_cosparse.declaring import Options
 from napari_cosparse.describing import as_flags
 from napari_cosparse.errors import InputError
 from napari_cosparse.io.files import input_format
-from napari_cosparse.options import ClusterOptions, Options, StudyOptions
+from napari_cosparse.options import ClusterOptions, StudyOptions
 
 __all__ = [
     "batch",

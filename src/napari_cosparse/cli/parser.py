@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from napari_cosparse import options
+from napari_cosparse.declaring import Options
 from napari_cosparse.errors import InputError
 
 IMAGE_READING = ("variable", "holds")
@@ -132,7 +133,7 @@ def _add_jobs(commands: Any, *, is_batch: bool) -> None:
     _add_options(reconstruct, "reading the file", options.ReadOptions)
     _add_options(reconstruct, "reconstruction", options.ReconstructOptions)
 
-    def restoration(name: str, text: str, settings: type[options.Options]) -> ArgumentParser:
+    def restoration(name: str, text: str, settings: type[Options]) -> ArgumentParser:
         added = job(
             name,
             text,
@@ -197,7 +198,7 @@ def _add_files(parser: Any, **helps: str) -> None:
 
 
 def _add_options(
-    parser: ArgumentParser, title: str, settings: type[options.Options], only: Sequence[str] = ()
+    parser: ArgumentParser, title: str, settings: type[Options], only: Sequence[str] = ()
 ) -> None:
     group = parser.add_argument_group(title)
     for name, option in settings.declared():

@@ -10,9 +10,9 @@ from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QComboBox, QFileDialog, QHBoxLayout, QLabel, QWidget
 from superqt import QCollapsible
 
+from napari_cosparse.declaring import Option, Options
 from napari_cosparse.errors import InputError
 from napari_cosparse.gui.tasks import sentence
-from napari_cosparse.options import Option, Options
 
 AUTOMATIC = "automatic"
 
