@@ -6,19 +6,19 @@ contributions:
   commands:
     - id: napari-cosparse.undersample
       title: Undersample an image's k-space
-      python_name: napari_cosparse.gui.undersample:UndersampleDock
+      python_name: napari_cosparse.gui.docks.undersample:UndersampleDock
     - id: napari-cosparse.reconstruct
       title: Reconstruct an undersampled scan
-      python_name: napari_cosparse.gui.reconstruct:ReconstructDock
+      python_name: napari_cosparse.gui.docks.reconstruct:ReconstructDock
     - id: napari-cosparse.compare
       title: Compare reconstructions
-      python_name: napari_cosparse.gui.compare:CompareDock
+      python_name: napari_cosparse.gui.docks.compare:CompareDock
     - id: napari-cosparse.restore
       title: Denoise, inpaint or deblur an image
-      python_name: napari_cosparse.gui.restore:RestoreDock
+      python_name: napari_cosparse.gui.docks.restore:RestoreDock
     - id: napari-cosparse.learn
       title: Learn filters from examples
-      python_name: napari_cosparse.gui.learn:LearnDock
+      python_name: napari_cosparse.gui.docks.learn:LearnDock
     - id: napari-cosparse.get_reader
       title: Read an image, mask or scan
       python_name: napari_cosparse.gui.hooks:get_reader

@@ -14,9 +14,9 @@ from qtpy.QtCore import QEventLoop, QTimer
 
 import napari_cosparse as cs
 from benchmarks.common import heading, row, seconds
-from napari_cosparse.gui.dock import open_dock
-from napari_cosparse.gui.layers import scan_layers, volume_layer
-from napari_cosparse.gui.outputs import add_layer
+from napari_cosparse.gui.layers.contents import scan_layers, volume_layer
+from napari_cosparse.gui.layers.outputs import add_layer
+from napari_cosparse.gui.widgets.dock import open_dock
 
 JOBS = {
     "reconstruct": "Reconstruct",

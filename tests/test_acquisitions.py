@@ -9,8 +9,8 @@ import napari_cosparse as cs
 from napari_cosparse.acquisition.coils import coil_mixing
 from napari_cosparse.acquisition.encoding import GridEncoding, TrajectoryEncoding
 from napari_cosparse.acquisition.receivers import ring_maps
-from napari_cosparse.recovery.baselines import TotalVariation
-from napari_cosparse.recovery.preparation import prepare
+from napari_cosparse.priors.total_variation import TotalVariation
+from napari_cosparse.reconstruction.preparation import prepare
 
 RANDOM = np.random.default_rng(0)
 

@@ -7,7 +7,7 @@ from oracles import psnr
 from scipy import stats
 
 import napari_cosparse as cs
-from napari_cosparse.recovery import preparation
+from napari_cosparse.reconstruction import preparation
 
 
 def score(scan, **options):

@@ -5,7 +5,7 @@ import pytest
 import tifffile
 
 import napari_cosparse as cs
-from napari_cosparse.io import npy
+from napari_cosparse.io.formats import npy
 
 SUFFIXES = [".nii", ".nii.gz", ".tif", ".npy", ".npz", ".mat"]
 OBLIQUE = nibabel.affines.from_matvec(

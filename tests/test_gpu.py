@@ -10,9 +10,10 @@ import pytest
 from oracles import psnr
 
 import napari_cosparse as cs
-from napari_cosparse.kernels import cuda, devices, log_sparsity, matching, moments, stacks
-from napari_cosparse.kernels.devices import on_gpu, on_host
+from napari_cosparse.kernels import cuda, log_sparsity, matching, moments, stacks
 from napari_cosparse.learning.principal import oriented_factors, regional_factors
+from napari_cosparse.machine import devices
+from napari_cosparse.machine.devices import on_gpu, on_host
 from napari_cosparse.model.placement import along_planes, by_likeness
 from napari_cosparse.model.sparsity import image_sparsity
 from napari_cosparse.model.stacks import StackOperator, as_parts

@@ -16,10 +16,10 @@ from hypothesis import strategies as st
 from oracles import psnr
 
 import napari_cosparse as cs
-from napari_cosparse import allowance
 from napari_cosparse.cli.parser import main
-from napari_cosparse.kernels.runtime import thread_count
-from napari_cosparse.recovery.pieces import Demand, pieces_within
+from napari_cosparse.machine import allowance
+from napari_cosparse.machine.threads import thread_count
+from napari_cosparse.solvers.pieces import Demand, pieces_within
 
 
 @pytest.fixture(scope="module")
@@ -152,7 +152,8 @@ def test_a_containers_allowance_counts(tmp_path, monkeypatch, quota, cores):
     monkeypatch.setattr(allowance, "GROUP", tmp_path)
     (tmp_path / "cpu.max").write_text(quota)
     (tmp_path / "memory.max").write_text("1000\n")
-    assert allowance.cores(8) == cores
+    monkeypatch.setenv("NUMBA_NUM_THREADS", "8")
+    assert allowance.cores() == cores
     assert allowance.free_memory() < 1000
 
 

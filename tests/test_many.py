@@ -11,11 +11,11 @@ import psutil
 import pytest
 
 import napari_cosparse as cs
+from napari_cosparse.batch import cluster
+from napari_cosparse.batch.files import run_batch
+from napari_cosparse.batch.inputs import named_inputs
 from napari_cosparse.cli.parser import main
-from napari_cosparse.many import cluster
-from napari_cosparse.many.batch import run_batch
-from napari_cosparse.many.inputs import named_inputs
-from napari_cosparse.options import ClusterOptions
+from napari_cosparse.options.batch import ClusterOptions
 
 
 @pytest.fixture(autouse=True)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.spatial import KDTree
 
 import napari_cosparse as cs
-from napari_cosparse.options import MaskOptions
+from napari_cosparse.options.simulation import MaskOptions
 
 PATTERNS = dict(MaskOptions.declared())["pattern"].choices
 

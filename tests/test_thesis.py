@@ -5,10 +5,10 @@ from oracles import coherence_penalty, psnr, rank_penalty
 
 import napari_cosparse as cs
 from napari_cosparse.acquisition.encoding import GridEncoding
-from napari_cosparse.recovery.coil_term import CoilTerm
-from napari_cosparse.recovery.prior import AnalysisTerm
-from napari_cosparse.recovery.real_term import RealTerm
-from napari_cosparse.recovery.thesis import joint_problem
+from napari_cosparse.priors.analysis import AnalysisTerm
+from napari_cosparse.reconstruction.coil_term import CoilTerm
+from napari_cosparse.reconstruction.real_term import RealTerm
+from napari_cosparse.solvers.thesis import joint_problem
 
 
 @pytest.mark.parametrize("real", [True, False])

@@ -1,18 +1,17 @@
 """Example volumes that need no download."""
 
 from importlib.resources import as_file, files
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import fft
 
 from napari_cosparse.acquisition.scan import Scan
-from napari_cosparse.acquisition.volume import Geometry, Volume
+from napari_cosparse.arrays import Array
+from napari_cosparse.images.geometry import Geometry
+from napari_cosparse.images.volume import Volume
 from napari_cosparse.io.files import read
-from napari_cosparse.simulation import simulate
+from napari_cosparse.jobs.simulation import simulate
 
-Array = NDArray[Any]
 HEAD_FIELD_OF_VIEW = (144.0, 208.0, 182.0)  # millimetres along z, y, x
 
 

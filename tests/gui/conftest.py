@@ -2,9 +2,9 @@ import threading
 
 import pytest
 
-from napari_cosparse.gui import job
-from napari_cosparse.gui.dock import open_dock
-from napari_cosparse.gui.layers import scan_layers, volume_layer
+from napari_cosparse.gui.layers.contents import scan_layers, volume_layer
+from napari_cosparse.gui.running import job
+from napari_cosparse.gui.widgets.dock import open_dock
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ import pytest
 from nibabel import orientations
 
 import napari_cosparse as cs
-from napari_cosparse.gui.dock import PLUGIN, open_dock
-from napari_cosparse.gui.sides import SideMarks
+from napari_cosparse.gui.widgets.dock import PLUGIN, open_dock
+from napari_cosparse.gui.widgets.sides import SideMarks
 
 
 def marked_head(path, codes):

@@ -6,8 +6,8 @@ import scipy.io
 
 import napari_cosparse as cs
 from napari_cosparse.evaluation.comparison import Comparison
-from napari_cosparse.gui.dock import PLUGIN, open_dock
-from napari_cosparse.gui.layers import scan_of
+from napari_cosparse.gui.layers.origin import scan_of
+from napari_cosparse.gui.widgets.dock import PLUGIN, open_dock
 
 
 @pytest.fixture

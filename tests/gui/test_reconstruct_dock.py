@@ -10,8 +10,8 @@ import pytest
 from qtpy import QtWidgets
 
 import napari_cosparse as cs
-from napari_cosparse.gui.dock import open_dock
-from napari_cosparse.gui.layers import scan_layers
+from napari_cosparse.gui.layers.contents import scan_layers
+from napari_cosparse.gui.widgets.dock import open_dock
 from napari_cosparse.gui.window import start_demo
 
 

@@ -8,8 +8,8 @@ from qtpy.QtWidgets import QApplication, QFileDialog
 
 import napari_cosparse as cs
 from napari_cosparse.cli.parser import main
-from napari_cosparse.gui.dock import PLUGIN, open_dock
-from napari_cosparse.gui.layers import volume_layer
+from napari_cosparse.gui.layers.contents import volume_layer
+from napari_cosparse.gui.widgets.dock import PLUGIN, open_dock
 
 UPRIGHT = np.s_[::-1, ::-1, ::-1]
 

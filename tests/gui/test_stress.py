@@ -9,8 +9,8 @@ import weakref
 
 import pytest
 
-from napari_cosparse.gui.dock import open_dock
-from napari_cosparse.gui.layers import scan_layers, volume_layer
+from napari_cosparse.gui.layers.contents import scan_layers, volume_layer
+from napari_cosparse.gui.widgets.dock import open_dock
 
 NAMES = "Reconstruct", "Restore", "Learn filters"
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import napari_cosparse as cs
-from napari_cosparse.gui.dock import open_dock
-from napari_cosparse.gui.layers import origin_of
+from napari_cosparse.gui.layers.origin import origin_of
+from napari_cosparse.gui.widgets.dock import open_dock
 
 
 @pytest.fixture

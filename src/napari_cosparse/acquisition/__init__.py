@@ -1,1 +1,1 @@
-"""Images, scans, sampling masks and the transforms between them."""
+"""Scans, sampling masks, coils, and the transforms between k-space and images."""

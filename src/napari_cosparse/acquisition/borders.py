@@ -1,9 +1,10 @@
 """Empty borders of k-space: zero padding, or partial Fourier."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+
+from napari_cosparse.arrays import Array
 
 LEAST_WIDTH = 0.03  # of the axis
 
@@ -28,7 +29,7 @@ class Border(NamedTuple):
         return notes
 
 
-def find_border(mask: NDArray[Any], axis: int) -> Border:
+def find_border(mask: Array, axis: int) -> Border:
     """An empty end counts only if it is clearly wider than the mask's own gaps."""
     size = mask.shape[axis]
     lines = np.flatnonzero(mask.any(axis=tuple(a for a in range(mask.ndim) if a != axis)))

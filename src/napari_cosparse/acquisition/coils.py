@@ -1,13 +1,12 @@
 """Mixing coils into fewer, whose noise is white."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from napari_cosparse.arrays import Array
 from napari_cosparse.errors import InputError
 
-Array = NDArray[Any]
 COIL_COUNTS = 8, 16  # compression keeps at least and at most this many
 KEPT_ENERGY = 0.995
 MOST_SAMPLES = 100_000

@@ -6,13 +6,12 @@ from functools import cached_property, reduce
 from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import fft
 
 from napari_cosparse.acquisition.fourier import to_image
-from napari_cosparse.kernels.devices import transformed
+from napari_cosparse.arrays import Array
+from napari_cosparse.machine.devices import transformed
 
-Array = NDArray[Any]
 TOLERANCE = 2e-4  # of the non-uniform transform: far below any scan's noise
 POWER_ITERATIONS = 8
 

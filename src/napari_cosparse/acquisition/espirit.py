@@ -6,15 +6,13 @@ They are smooth, so they are found on a coarse grid and interpolated.
 """
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
+from napari_cosparse.arrays import Array
 from napari_cosparse.kernels.vectors import eigen_decompositions
 
-Array = NDArray[Any]
 WINDOW = {2: 6, 3: 4}  # by the number of encoded axes
 COARSE_GRID = {2: 48, 3: 24}
 LEAST_ENERGY = 4e-4  # of the strongest window pattern's, to count as signal

@@ -1,16 +1,13 @@
 """The unitary Fourier transform, with both image and k-space centred at ``N // 2``."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import fft
 
-from napari_cosparse.kernels.devices import transformed
-from napari_cosparse.kernels.runtime import thread_count
-
-Array = NDArray[Any]
+from napari_cosparse.arrays import Array, Floats
+from napari_cosparse.machine.devices import transformed
+from napari_cosparse.machine.threads import thread_count
 
 
 def to_kspace(image: Array, axes: Sequence[int]) -> Array:
@@ -30,13 +27,7 @@ def _centred(name: str, array: Array, axes: Sequence[int]) -> Array:
     )
 
 
-def mirrored(kspace: Array, axes: Sequence[int]) -> Array:
-    """Exchange each frequency with its negative, along the given axes."""
-    shifts = [1 - kspace.shape[axis] % 2 for axis in axes]
-    return np.roll(np.flip(kspace, tuple(axes)), shifts, axes) if axes else kspace
-
-
-def bell(shape: tuple[int, ...], axes: tuple[int, ...], width: float) -> NDArray[np.float32]:
+def bell(shape: tuple[int, ...], axes: tuple[int, ...], width: float) -> Floats:
     """A Gaussian window on centred k-space, ``width`` samples in deviation, that broadcasts."""
     window = np.ones([1] * len(shape), np.float32)
     for axis in axes:

@@ -5,15 +5,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from napari_cosparse.acquisition.checks import check_size
 from napari_cosparse.acquisition.radial import radial_planes, spokes_for
 from napari_cosparse.acquisition.scattered import scattered_points
+from napari_cosparse.arrays import Mask
 from napari_cosparse.errors import InputError
-from napari_cosparse.options import DEFAULT_ACCELERATION, RADIAL_PATTERNS, MaskOptions
-
-Mask = NDArray[np.bool_]
+from napari_cosparse.images.checks import check_size
+from napari_cosparse.options.simulation import DEFAULT_ACCELERATION, RADIAL_PATTERNS, MaskOptions
 
 
 def radial_mask(

@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from napari_cosparse.arrays import Mask
 from napari_cosparse.errors import InputError
 
 GOLDEN = (np.sqrt(5) - 1) / 2
@@ -15,7 +16,7 @@ ROTATION_PERIOD = 5  # slices, as in thesis figure 6.9
 
 def radial_planes(
     count: int, grid: tuple[int, ...], pattern: str, spokes: int | Sequence[int]
-) -> NDArray[np.bool_]:
+) -> Mask:
     """Masks for ``count`` slices or frames, each on the given 2D or 3D grid."""
     counts = np.atleast_1d(spokes)
     if not counts.size or count % counts.size:
@@ -60,7 +61,7 @@ def _compass(angles: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.column_stack([np.sin(angles), np.cos(angles)])
 
 
-def _draw(mask: NDArray[np.bool_], directions: NDArray[np.float64]) -> None:
+def _draw(mask: Mask, directions: NDArray[np.float64]) -> None:
     """Mark lines from edge to edge, with one sample for each step along their steepest axis."""
     shape = np.array(mask.shape)
     steps = directions * shape

@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from napari_cosparse.arrays import Array
+
 RING_RADIUS = 1.3  # in half fields of view
 
 

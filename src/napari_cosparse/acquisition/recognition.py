@@ -1,19 +1,18 @@
 """Telling k-space from an image by where its energy lies."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from napari_cosparse.acquisition.resampling import resized
+from napari_cosparse.arrays import Array
 
 ECHO_HEIGHT = 6
 SHORTEST_AXIS = 8
 PEAKED, SPREAD = 0.6, 0.45  # central shares above and below which an axis is clearly one or other
 
 
-def central_shares(data: NDArray[Any], *, at_corners: bool = False) -> list[float]:
+def central_shares(data: Array, *, at_corners: bool = False) -> list[float]:
     """For each axis, the share of the energy in its middle eighth; 0 for a short axis.
 
     A Fourier-encoded axis has most of it there, an image's axis about a fifth.
@@ -30,12 +29,12 @@ def central_shares(data: NDArray[Any], *, at_corners: bool = False) -> list[floa
     return shares
 
 
-def is_uncentred(data: NDArray[Any]) -> bool:
+def is_uncentred(data: Array) -> bool:
     """Whether this looks like k-space with its zero frequency at index 0."""
     return sorted(central_shares(data, at_corners=True))[-2] > 0.8
 
 
-def has_echo(data: NDArray[Any], axes: Sequence[int]) -> bool:
+def has_echo(data: Array, axes: Sequence[int]) -> bool:
     """Whether the middle has a sharp peak, as k-space does and a small, centred object does not."""
     sizes = [max(data.shape[axis] // 8, min(data.shape[axis], 8)) for axis in axes]
     middle = np.abs(resized(data, sizes, axes))

@@ -1,14 +1,11 @@
 """Changing the size of centred arrays."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from napari_cosparse.acquisition.fourier import to_image, to_kspace
-
-Array = NDArray[Any]
+from napari_cosparse.arrays import Array
 
 
 def resized(array: Array, sizes: Sequence[int], axes: Sequence[int]) -> Array:

@@ -1,15 +1,14 @@
 """How much of k-space a mask samples, and fitting masks and maps to a scan's axes."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from napari_cosparse.acquisition.checks import numbers
-from napari_cosparse.acquisition.volume import rearrange
+from napari_cosparse.arrays import Array
 from napari_cosparse.errors import InputError
-
-Array = NDArray[Any]
+from napari_cosparse.images.axes import rearrange
+from napari_cosparse.images.checks import numbers
 
 
 class Sampling(NamedTuple):

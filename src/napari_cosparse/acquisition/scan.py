@@ -6,19 +6,19 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from napari_cosparse.acquisition.borders import Border, find_border
-from napari_cosparse.acquisition.checks import check_axes, check_size, numbers, single_precision
 from napari_cosparse.acquisition.encoding import TrajectoryEncoding
-from napari_cosparse.acquisition.fourier import mirrored, to_image
+from napari_cosparse.acquisition.fourier import to_image
 from napari_cosparse.acquisition.resampling import resized
 from napari_cosparse.acquisition.sampling import Sampling, fitted_maps, fitted_mask, positions
 from napari_cosparse.acquisition.trajectory import EDGE
-from napari_cosparse.acquisition.volume import Geometry, Volume
+from napari_cosparse.arrays import Array
 from napari_cosparse.errors import InputError
-
-Array = NDArray[Any]
+from napari_cosparse.images.axes import mirrored
+from napari_cosparse.images.checks import check_axes, check_size, numbers, single_precision
+from napari_cosparse.images.geometry import Geometry
+from napari_cosparse.images.volume import Volume
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -5,6 +5,7 @@ from bisect import bisect_left
 import numpy as np
 from numpy.typing import NDArray
 
+from napari_cosparse.arrays import Mask
 from napari_cosparse.kernels.darts import throw_darts
 
 CENTRE_SHARE = 0.25  # of the samples, at most, go to a fully sampled centre
@@ -13,7 +14,7 @@ CENTRE_WIDTH = 24  # at most
 
 def scattered_points(
     count: int, grid: tuple[int, ...], acceleration: float, seed: int, *, poisson: bool
-) -> NDArray[np.bool_]:
+) -> Mask:
     """``count`` different masks on a line or a plane, at random or as a Poisson disc."""
     generator = np.random.default_rng(seed)
     offsets = np.meshgrid(*(np.arange(size) - size // 2 for size in grid), indexing="ij")
@@ -35,7 +36,7 @@ def scattered_points(
 
 
 def _disc_radii(
-    gaps: NDArray[np.float64], centre: NDArray[np.bool_], budget: int, rng: np.random.Generator
+    gaps: NDArray[np.float64], centre: Mask, budget: int, rng: np.random.Generator
 ) -> NDArray[np.float64]:
     """The smallest multiple of ``gaps`` whose darts, with the centre, stay within the budget."""
     order = rng.permutation(gaps.size)

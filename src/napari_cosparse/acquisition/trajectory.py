@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from napari_cosparse.acquisition.checks import single_precision
 from napari_cosparse.acquisition.radial import GOLDEN
+from napari_cosparse.arrays import Array
 from napari_cosparse.errors import InputError
+from napari_cosparse.images.checks import single_precision
 
-Array = NDArray[Any]
 OVERSHOOT = 1.02  # gradient delays push a few samples this far past the grid's edge
 EDGE = 0.5 + 1e-6
 

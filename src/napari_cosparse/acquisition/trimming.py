@@ -6,7 +6,8 @@ import numpy as np
 
 from napari_cosparse.acquisition.fourier import to_image, to_kspace
 from napari_cosparse.acquisition.resampling import resized
-from napari_cosparse.acquisition.scan import Array, Scan
+from napari_cosparse.acquisition.scan import Scan
+from napari_cosparse.arrays import Array
 
 
 def without_oversampling(scan: Scan) -> Scan:

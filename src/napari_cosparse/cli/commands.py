@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import napari_cosparse as cs
-from napari_cosparse.acquisition.upright import Upright
+from napari_cosparse.acquisition.describing import as_flags
 from napari_cosparse.cli.jobs import (
     check_outputs,
     deblur,
@@ -19,11 +19,11 @@ from napari_cosparse.cli.jobs import (
     simulate,
     solve,
 )
-from napari_cosparse.declaring import Options
-from napari_cosparse.describing import as_flags
 from napari_cosparse.errors import InputError
+from napari_cosparse.images.upright import Upright
 from napari_cosparse.io.files import input_format
-from napari_cosparse.options import ClusterOptions, StudyOptions
+from napari_cosparse.options.batch import ClusterOptions, StudyOptions
+from napari_cosparse.options.declaration import Options
 
 __all__ = [
     "batch",
@@ -90,7 +90,7 @@ def batch(
     sources: list[str], output: Path, suffix: str, overwrite: bool, quiet: bool, **options: Any
 ) -> None:
     """Run a job on many files; fail at the end if any did."""
-    from napari_cosparse.many.batch import SUMMARY, run_batch
+    from napari_cosparse.batch.files import SUMMARY, run_batch
 
     cluster = _taken(ClusterOptions, options)
     suffix = "." + suffix.removeprefix(".")
@@ -109,7 +109,7 @@ def batch(
 
 def study(sources: list[str], output: Path, overwrite: bool, quiet: bool, **options: Any) -> None:
     """Run a study; fail at the end if any of its trials did."""
-    from napari_cosparse.many.study import PLOT, TABLE, run_study
+    from napari_cosparse.batch.study import PLOT, TABLE, run_study
 
     cluster, plan = _taken(ClusterOptions, options), _taken(StudyOptions, options)
     trials = run_study(sources, output, options, plan, cluster, overwrite=overwrite, quiet=quiet)

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import napari_cosparse as cs
-from napari_cosparse.acquisition.upright import Upright
+from napari_cosparse.acquisition.describing import as_volume
 from napari_cosparse.cli.parser import IMAGE_READING, SIMULATE_READING
-from napari_cosparse.describing import as_volume
 from napari_cosparse.errors import InputError
+from napari_cosparse.images.upright import Upright
 from napari_cosparse.io.atomic import check_writable, staged, unfinished_name
 from napari_cosparse.io.files import ZARR, check_output, read_array
 from napari_cosparse.io.record import read_settings
-from napari_cosparse.options import ReadOptions
+from napari_cosparse.options.reading import ReadOptions
 
 PICTURE_SUFFIXES = (".png", ".pdf", ".svg")
 

@@ -7,9 +7,14 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from napari_cosparse import options
-from napari_cosparse.declaring import Options
 from napari_cosparse.errors import InputError
+from napari_cosparse.options.batch import ClusterOptions, StudyOptions
+from napari_cosparse.options.declaration import Options
+from napari_cosparse.options.learning import LearnOptions
+from napari_cosparse.options.reading import ReadOptions
+from napari_cosparse.options.reconstruction import ReconstructOptions
+from napari_cosparse.options.restoration import DenoiseOptions, RestoreOptions
+from napari_cosparse.options.simulation import SimulateOptions
 
 IMAGE_READING = ("variable", "holds")
 SIMULATE_READING = (*IMAGE_READING, "axes")
@@ -62,7 +67,7 @@ def build_parser() -> ArgumentParser:
 
     info = _command(commands, "info", "Say how a file is read, and what had to be guessed.")
     info.add_argument("source", type=Path, metavar="INPUT", help="An image, a scan or filters.")
-    _add_options(info, "reading the file", options.ReadOptions)
+    _add_options(info, "reading the file", ReadOptions)
 
     _add_jobs(commands, is_batch=False)
     batch = _command(commands, "batch", "Run a job on each of many files, in parallel.")
@@ -70,8 +75,8 @@ def build_parser() -> ArgumentParser:
 
     study = _command(commands, "study", "Tabulate and plot quality against acceleration.")
     _add_many(study, "Images or fully sampled scans")
-    _add_options(study, "reading the files", options.ReadOptions, only=SIMULATE_READING)
-    _add_options(study, "the study", options.StudyOptions)
+    _add_options(study, "reading the files", ReadOptions, only=SIMULATE_READING)
+    _add_options(study, "the study", StudyOptions)
     return parser
 
 
@@ -116,8 +121,8 @@ def _add_jobs(commands: Any, *, is_batch: bool) -> None:
         save_mask="Also write the mask.",
     )
     _add_files(simulate, mask="Use this mask.")
-    _add_options(simulate, "reading the file", options.ReadOptions, only=SIMULATE_READING)
-    _add_options(simulate, "mask and simulation", options.SimulateOptions)
+    _add_options(simulate, "reading the file", ReadOptions, only=SIMULATE_READING)
+    _add_options(simulate, "mask and simulation", SimulateOptions)
 
     reconstruct = job(
         "reconstruct",
@@ -130,8 +135,8 @@ def _add_jobs(commands: Any, *, is_batch: bool) -> None:
     _add_files(
         reconstruct, like="Take the settings of an earlier result, or of its .cosparse.json."
     )
-    _add_options(reconstruct, "reading the file", options.ReadOptions)
-    _add_options(reconstruct, "reconstruction", options.ReconstructOptions)
+    _add_options(reconstruct, "reading the file", ReadOptions)
+    _add_options(reconstruct, "reconstruction", ReconstructOptions)
 
     def restoration(name: str, text: str, settings: type[Options]) -> ArgumentParser:
         added = job(
@@ -141,19 +146,19 @@ def _add_jobs(commands: Any, *, is_batch: bool) -> None:
             ".nii.gz",
             removed="Also write the input less the result.",
         )
-        _add_options(added, "reading the file", options.ReadOptions, only=IMAGE_READING)
+        _add_options(added, "reading the file", ReadOptions, only=IMAGE_READING)
         _add_options(added, "restoration", settings)
         return added
 
-    restoration("denoise", "Remove noise, whose level is estimated.", options.DenoiseOptions)
+    restoration("denoise", "Remove noise, whose level is estimated.", DenoiseOptions)
     _add_files(
         restoration(
-            "inpaint", "Fill in missing pixels, and any NaN.", options.RestoreOptions
+            "inpaint", "Fill in missing pixels, and any NaN.", RestoreOptions
         ).add_mutually_exclusive_group(),
         known="A mask of the pixels to keep.",
         missing="A mask of the pixels to fill in.",
     )
-    restoration("deblur", "Undo a known blur.", options.DenoiseOptions).add_argument(
+    restoration("deblur", "Undo a known blur.", DenoiseOptions).add_argument(
         "--psf", type=Path, metavar="FILE", required=True, help="The point-spread function."
     )
 
@@ -166,8 +171,8 @@ def _add_jobs(commands: Any, *, is_batch: bool) -> None:
             metavar="FILE",
             help="For each image, a mask to learn in.",
         )
-    _add_options(learn, "reading the files", options.ReadOptions, only=SIMULATE_READING)
-    _add_options(learn, "learning", options.LearnOptions)
+    _add_options(learn, "reading the files", ReadOptions, only=SIMULATE_READING)
+    _add_options(learn, "learning", LearnOptions)
 
 
 def _command(commands: Any, name: str, text: str) -> ArgumentParser:
@@ -181,7 +186,7 @@ def _add_many(parser: ArgumentParser, sources: str) -> None:
     )
     _add_overwrite(parser)
     _add_quiet(parser)
-    _add_options(parser, "the cluster", options.ClusterOptions)
+    _add_options(parser, "the cluster", ClusterOptions)
 
 
 def _add_overwrite(parser: ArgumentParser) -> None:

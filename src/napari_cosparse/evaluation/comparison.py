@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from napari_cosparse.acquisition.checks import single_precision
+from napari_cosparse.arrays import Array
 from napari_cosparse.errors import InputError
-from napari_cosparse.evaluation.metrics import Array, Quality, peak_of, quality
+from napari_cosparse.evaluation.metrics import Quality, peak_of, quality
 from napari_cosparse.evaluation.tables import write_rows
+from napari_cosparse.images.checks import single_precision
 
 CONVENTIONS = (
     "Magnitudes, each scaled to the reference by least squares. PSNR and SSIM (7 x 7 windows in "

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.figure import Figure
 
-from napari_cosparse.acquisition.upright import DIRECTIONS, Upright
-from napari_cosparse.evaluation.metrics import ERROR_RANGE, Array, error_map
+from napari_cosparse.arrays import Array
+from napari_cosparse.evaluation.metrics import ERROR_RANGE, error_map
+from napari_cosparse.images.upright import DIRECTIONS, Upright
 
 PANEL_INCHES = 3.2
 

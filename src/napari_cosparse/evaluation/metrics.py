@@ -4,15 +4,14 @@ Errors are complex where both images are, and between magnitudes where only one 
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from napari_cosparse.arrays import Array
 from napari_cosparse.errors import InputError
-from napari_cosparse.kernels.runtime import in_parallel
+from napari_cosparse.machine.threads import in_parallel
 
-Array = NDArray[Any]
 SSIM_WINDOW = 7
 ERROR_RANGE = 0.2  # the share of an image's white at which its error map saturates
 

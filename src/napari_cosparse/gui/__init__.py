@@ -1,1 +1,1 @@
-"""The napari plugin: docks, live view, and the bookkeeping of layers."""
+"""The napari plugin."""

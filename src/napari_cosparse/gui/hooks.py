@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import napari_cosparse as cs
-from napari_cosparse.calls import File
-from napari_cosparse.gui.inputs import to_volume
-from napari_cosparse.gui.layers import KEY, LayerData, filter_layer, scan_layers, volume_layer
+from napari_cosparse.gui.layers.contents import LayerData, filter_layer, scan_layers, volume_layer
+from napari_cosparse.gui.layers.inputs import to_volume
+from napari_cosparse.gui.layers.origin import KEY
 from napari_cosparse.io.files import DICOM
 from napari_cosparse.io.record import stem
+from napari_cosparse.jobs.calls import File
 
 
 def get_reader(path: str | list[str]) -> Callable[[str], list[LayerData]] | None:

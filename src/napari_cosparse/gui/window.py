@@ -6,9 +6,9 @@ from typing import Any
 import napari
 from qtpy.QtCore import QTimer
 
-from napari_cosparse.gui.dock import PLUGIN, open_dock
 from napari_cosparse.gui.hooks import read_layers
-from napari_cosparse.gui.outputs import add_layer
+from napari_cosparse.gui.layers.outputs import add_layer
+from napari_cosparse.gui.widgets.dock import PLUGIN, open_dock
 
 
 def view(files: list[Path]) -> None:

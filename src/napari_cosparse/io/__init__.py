@@ -1,1 +1,1 @@
-"""Reading and writing files: one module a format, behind ``files.read`` and ``files.write``."""
+"""Reading and writing files, behind ``files.read`` and ``files.write``."""

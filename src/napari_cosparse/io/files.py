@@ -12,14 +12,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from napari_cosparse.acquisition.scan import Scan
-from napari_cosparse.acquisition.volume import Volume
 from napari_cosparse.errors import InputError
-from napari_cosparse.io import cfl, record
+from napari_cosparse.images.volume import Volume
+from napari_cosparse.io import record
 from napari_cosparse.io.atomic import check_writable, staged
+from napari_cosparse.io.formats import cfl
 from napari_cosparse.io.interpretation import interpret
 from napari_cosparse.model.operator import Operator
-from napari_cosparse.options import ReadOptions
-from napari_cosparse.recovery.steps import Result
+from napari_cosparse.options.reading import ReadOptions
+from napari_cosparse.solvers.result import Result
 
 
 class Format(NamedTuple):
@@ -33,7 +34,7 @@ class Format(NamedTuple):
 
     def load(self) -> Any:
         """The module with its ``read`` and ``write``."""
-        return import_module(f"napari_cosparse.io.{self.module}")
+        return import_module(f"napari_cosparse.io.formats.{self.module}")
 
 
 BART = Format("a BART array", "cfl", (".cfl", ".hdr"), (Volume, Scan))

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from napari_cosparse.acquisition.describing import as_scan
 from napari_cosparse.acquisition.recognition import (
     PEAKED,
     SPREAD,
@@ -13,10 +14,9 @@ from napari_cosparse.acquisition.recognition import (
     is_uncentred,
 )
 from napari_cosparse.acquisition.scan import Scan
-from napari_cosparse.acquisition.volume import Volume, is_lazy
-from napari_cosparse.describing import as_scan
 from napari_cosparse.errors import InputError
-from napari_cosparse.options import ReadOptions, ScanOptions
+from napari_cosparse.images.volume import Volume, is_lazy
+from napari_cosparse.options.reading import ReadOptions, ScanOptions
 
 
 def interpret(thing: Scan | Volume, options: ReadOptions, arrays: dict[str, Any]) -> Scan | Volume:

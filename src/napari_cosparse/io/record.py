@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from napari_cosparse.errors import InputError
-from napari_cosparse.io import filters, header
 from napari_cosparse.io.atomic import staged
+from napari_cosparse.io.formats import filters, header
 from napari_cosparse.model.operator import Operator
-from napari_cosparse.options import ReadOptions, ReconstructOptions
-from napari_cosparse.recovery.steps import Result
+from napari_cosparse.options.reading import ReadOptions
+from napari_cosparse.options.reconstruction import ReconstructOptions
+from napari_cosparse.solvers.result import Result
 
 SUFFIX = ".cosparse.json"
 

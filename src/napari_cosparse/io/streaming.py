@@ -6,12 +6,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from napari_cosparse.acquisition.volume import Volume
 from napari_cosparse.errors import InputError
+from napari_cosparse.images.volume import Volume
 from napari_cosparse.io import record
 from napari_cosparse.io.atomic import staged, unfinished_name
 from napari_cosparse.io.files import ZARR, check_output
-from napari_cosparse.recovery.steps import Interrupted, Result
+from napari_cosparse.solvers.result import Interrupted, Result
 
 
 def into_zarr(

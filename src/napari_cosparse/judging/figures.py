@@ -4,9 +4,10 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 
+from napari_cosparse.arrays import Array
 from napari_cosparse.errors import InputError
 from napari_cosparse.kernels.dense import Measure
 from napari_cosparse.learning.training_set import as_rows
@@ -20,7 +21,7 @@ class Figures(NamedTuple):
     condition_number: float
     coherence: float  # the largest cosine between two filters, thesis (4.6)
     sparsity: float  # thesis (4.2) for each filter: 0 if none responds, and at most 1
-    singular_values: NDArray[Any]
+    singular_values: Array
 
 
 def figures(operator: Operator, patches: ArrayLike, sparsity_slope: float = 1000) -> Figures:

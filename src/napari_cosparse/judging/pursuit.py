@@ -1,14 +1,12 @@
 """Noise-aware greedy analysis pursuit, thesis Algorithm 5.1."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import linalg, optimize
 
+from napari_cosparse.arrays import Array
 from napari_cosparse.model.operator import Operator
 
-Array = NDArray[Any]
 WEIGHTS = -14.0, 14.0  # the logarithms between which the filters' weight is sought
 VANISHED = 1e-4  # of the signal's length
 

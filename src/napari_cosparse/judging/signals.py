@@ -1,17 +1,16 @@
 """Signals that follow an operator's model exactly, and how like real patches they are."""
 
 import math
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
+from napari_cosparse.arrays import Array
 from napari_cosparse.errors import InputError
 from napari_cosparse.learning.training_set import as_rows
 from napari_cosparse.model.operator import Operator
 
-Array = NDArray[Any]
 AT_ONCE = 256
 DEPENDENT = 1e-8  # the squared length of what is new in a filter, below which it adds nothing
 

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from napari_cosparse.arrays import Matrix
 from napari_cosparse.model.operator import (
     FullOperator,
-    Matrix,
     Operator,
     SeparableOperator,
     cosines,
     kronecker,
 )
-from napari_cosparse.options import MAX_FACTOR_SIZE
+from napari_cosparse.options.limits import MAX_FACTOR_SIZE
 
 
 def transforms(taps: Sequence[int]) -> dict[str, Operator]:

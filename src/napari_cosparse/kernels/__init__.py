@@ -1,1 +1,1 @@
-"""Numba loops over plain arrays, and the threads that run them."""
+"""Numba loops over plain arrays, for the CPU and the GPU."""

@@ -13,10 +13,11 @@ from typing import Any
 import numpy as np
 from numba import cuda, float32, int64
 
+from napari_cosparse.arrays import Array
 from napari_cosparse.kernels import moments as statistics
-from napari_cosparse.kernels.devices import Array, on_gpu, on_host
-from napari_cosparse.kernels.log_sparsity import Layout, Matrix, Sums
+from napari_cosparse.kernels.log_sparsity import Layout, Sums, Unrolled
 from napari_cosparse.kernels.stacks import Filters, Stacks
+from napari_cosparse.machine.devices import on_gpu, on_host
 
 BLOCK = 64
 TOTALS = 256  # threads add to one of these, so that few wait for each other
@@ -30,10 +31,10 @@ def measure_band(
     first_row: int,
     last_row: int,
     across: Array,
-    along_y: Matrix,
-    back_y: Matrix,
-    along_x: Matrix,
-    back_x: Matrix,
+    along_y: Unrolled,
+    back_y: Unrolled,
+    along_x: Unrolled,
+    back_x: Unrolled,
     gradient: Array,
     gradient_scale: np.float32,
     sums: Sums,

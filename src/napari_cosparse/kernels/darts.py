@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from napari_cosparse.kernels.runtime import kernel
+from napari_cosparse.arrays import Indices, Mask
+from napari_cosparse.kernels.compiling import kernel
 
 
 @kernel
-def throw_darts(order: NDArray[np.intp], radii: NDArray[np.float64]) -> NDArray[np.bool_]:
+def throw_darts(order: Indices, radii: NDArray[np.float64]) -> Mask:
     """Visit a plane's points in order, and keep each that is outside all earlier ones' radii."""
     rows, columns = radii.shape
     kept = np.zeros((rows, columns), np.bool_)

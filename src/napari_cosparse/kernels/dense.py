@@ -4,18 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from napari_cosparse.kernels.blocks import LANES
-from napari_cosparse.kernels.products import (
-    ONE,
-    ROWS,
-    Floats,
-    Indices,
-    logarithm,
-    multiply,
-    shrink,
-    unit_product,
-)
-from napari_cosparse.kernels.runtime import kernel
+from napari_cosparse.arrays import Floats, Indices
+from napari_cosparse.kernels.compiling import kernel
+from napari_cosparse.kernels.products import ONE, ROWS, logarithm, multiply, shrink, unit_product
 
 CHUNK = 7 * ROWS  # patches at a time; the thesis's batch of 50 is one chunk
 
@@ -25,17 +16,6 @@ class Measure(NamedTuple):
 
     slope: float
     is_l1: bool = False
-
-
-@kernel
-def padded(matrix: Floats, rows: int) -> Floats:
-    """A float32 copy in whole registers, and in multiples of ``rows``."""
-    height, width = matrix.shape
-    result = np.zeros((height + -height % rows, width + -width % LANES), np.float32)
-    for row in range(height):
-        for column in range(width):
-            result[row, column] = matrix[row, column]
-    return result
 
 
 @kernel

@@ -1,11 +1,9 @@
 """The small-matrix steps of learning, compiled so that whole learners can be."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from napari_cosparse.kernels.runtime import kernel
-
-Matrix = NDArray[np.float64]
+from napari_cosparse.arrays import Matrix
+from napari_cosparse.kernels.compiling import kernel
 
 
 @kernel

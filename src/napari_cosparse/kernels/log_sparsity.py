@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from napari_cosparse.arrays import Floats, Indices
 from napari_cosparse.kernels.blocks import (
     LANES,
     add_outer_product,
@@ -21,18 +22,10 @@ from napari_cosparse.kernels.blocks import (
     swap_neighbours,
     transform,
 )
-from napari_cosparse.kernels.products import (
-    ONE,
-    ONE_ROW,
-    TWO_ROWS,
-    Floats,
-    Indices,
-    logarithm,
-    unit_product,
-)
-from napari_cosparse.kernels.runtime import kernel
+from napari_cosparse.kernels.compiling import kernel
+from napari_cosparse.kernels.products import ONE, ONE_ROW, TWO_ROWS, logarithm, unit_product
 
-Matrix = tuple[tuple[np.float32, ...], ...]
+Unrolled = tuple[tuple[np.float32, ...], ...]  # a matrix whose shape is part of its type
 
 
 class Layout(NamedTuple):
@@ -61,10 +54,10 @@ def measure_band(
     first_row: int,
     last_row: int,
     across: Floats,
-    along_y: Matrix,
-    back_y: Matrix,
-    along_x: Matrix,
-    back_x: Matrix,
+    along_y: Unrolled,
+    back_y: Unrolled,
+    along_x: Unrolled,
+    back_x: Unrolled,
     gradient: Floats,
     gradient_scale: np.float32,
     sums: Sums,

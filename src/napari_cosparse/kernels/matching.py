@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from napari_cosparse.arrays import Floats, Indices
 from napari_cosparse.kernels.blocks import LANES, filled, load, store
-from napari_cosparse.kernels.products import ALL_ROWS, ROWS, ZERO, Floats, Indices
-from napari_cosparse.kernels.runtime import kernel
+from napari_cosparse.kernels.compiling import kernel
+from napari_cosparse.kernels.products import ALL_ROWS, ROWS, ZERO
 
 
 @kernel

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from napari_cosparse.kernels.products import Floats, Indices
-from napari_cosparse.kernels.runtime import kernel
+from napari_cosparse.arrays import Floats, Indices
+from napari_cosparse.kernels.compiling import kernel
 
 
 @kernel

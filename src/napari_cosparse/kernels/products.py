@@ -3,15 +3,21 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from napari_cosparse.arrays import Array, Floats, Indices
 from napari_cosparse.kernels.blocks import LANES, add_scaled, filled, load, multiply_into, store
-from napari_cosparse.kernels.runtime import kernel
-
-Floats = NDArray[np.float32]
-Indices = NDArray[np.intp]
+from napari_cosparse.kernels.compiling import kernel
 
 ROWS = 8  # of a product, held in registers at once
 ONE, ZERO = np.float32(1), np.float32(0)
 ONE_ROW, TWO_ROWS, FOUR_ROWS, ALL_ROWS = ((0,) * count for count in (1, 2, 4, ROWS))
+
+
+def padded(matrices: Array, rows: int, columns: int) -> Floats:
+    """A float32 copy, with zeros that make its last two sizes multiples of these."""
+    *leading, height, width = matrices.shape
+    result = np.zeros((*leading, height + -height % rows, width + -width % columns), np.float32)
+    result[..., :height, :width] = matrices
+    return result
 
 
 @kernel

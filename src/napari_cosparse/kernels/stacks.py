@@ -9,19 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from napari_cosparse.arrays import Floats, Indices
 from napari_cosparse.kernels.blocks import add_run
+from napari_cosparse.kernels.compiling import kernel
 from napari_cosparse.kernels.products import (
     ONE,
     ROWS,
-    Floats,
-    Indices,
     eight,
     logarithm,
     multiply,
     shrink,
     unit_product,
 )
-from napari_cosparse.kernels.runtime import kernel
 
 
 class Filters(NamedTuple):

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from napari_cosparse.arrays import Floats, Matrix
 from napari_cosparse.kernels.blocks import LANES
+from napari_cosparse.kernels.compiling import kernel
 from napari_cosparse.kernels.dense import Measure, rounded_l1
 from napari_cosparse.kernels.factors import (
-    Matrix,
     add_penalties,
     add_to,
     great_circles,
@@ -21,14 +22,12 @@ from napari_cosparse.kernels.factors import (
 )
 from napari_cosparse.kernels.products import (
     ROWS,
-    Floats,
     add_row_products,
     combine_rows,
     logarithm,
     shrink,
     unit_product,
 )
-from napari_cosparse.kernels.runtime import kernel
 
 Three = tuple[Matrix, Matrix, Matrix]
 

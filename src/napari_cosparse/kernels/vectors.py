@@ -1,15 +1,14 @@
 """Single passes over whole images, in place of NumPy's temporaries. A GPU does not mind those."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from napari_cosparse.kernels.devices import is_on_gpu
-from napari_cosparse.kernels.runtime import in_parallel, kernel, split, thread_count
+from napari_cosparse.arrays import Array
+from napari_cosparse.kernels.compiling import kernel
+from napari_cosparse.machine.devices import is_on_gpu
+from napari_cosparse.machine.threads import in_parallel, split, thread_count
 
-Array = NDArray[Any]
 LEAST_PIECE = 2**17  # a shorter pass ends before a second thread has woken
 
 

@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from napari_cosparse.arrays import Array
 from napari_cosparse.learning.descent import Parts
 from napari_cosparse.learning.learner import INTERVAL, Progression
 from napari_cosparse.learning.training_set import TrainingSet
-from napari_cosparse.model.manifolds import Array, Euclidean, Manifold, Oblique
+from napari_cosparse.model.manifolds import Euclidean, Manifold, Oblique
 from napari_cosparse.model.operator import Operator, kronecker
 from napari_cosparse.model.sparsity import kronecker_gradients
-from napari_cosparse.options import LearnOptions
+from napari_cosparse.options.learning import LearnOptions
 
 DECAY, FLOOR = 0.95, 1e-6  # Adadelta's rho and epsilon
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from napari_cosparse.arrays import Array
 from napari_cosparse.kernels.vectors import inner_product
-from napari_cosparse.model.manifolds import Array, Manifold
+from napari_cosparse.model.manifolds import Manifold
 
 Parts = Sequence[Array]  # one array for each manifold of the product
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from napari_cosparse.arrays import Matrix
 from napari_cosparse.kernels.dense import Measure
-from napari_cosparse.kernels.factors import Matrix
 from napari_cosparse.learning.training_set import TrainingSet
 from napari_cosparse.model.dense import sparsity_of_patches
 from napari_cosparse.model.operator import Operator
-from napari_cosparse.options import LearnOptions
+from napari_cosparse.options.learning import LearnOptions
 
 INTERVAL = 25  # iterations from one report to the next
 MEMORY = 500  # iterations that the stopping rule looks back over, l of thesis (4.16)

@@ -1,18 +1,17 @@
 """Drawing training patches from an image."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from napari_cosparse.kernels.devices import beside, on_host
+from napari_cosparse.arrays import Array
+from napari_cosparse.machine.devices import beside, on_host
 from napari_cosparse.model.sparsity import mirrored_indices
 
 
 def random_patches(
-    image: NDArray[Any], taps: Sequence[int], count: int, generator: np.random.Generator
-) -> NDArray[Any]:
+    image: Array, taps: Sequence[int], count: int, generator: np.random.Generator
+) -> Array:
     """Draw patches as an array of shape (*taps, count).
 
     They lie inside the image where it is large enough: mirrored borders would teach filters that

@@ -7,12 +7,13 @@ import math
 
 import numpy as np
 
-from napari_cosparse.kernels.devices import version_for
+from napari_cosparse.arrays import Array, Floats, Indices
 from napari_cosparse.kernels.moments import add_moments, edge_directions
-from napari_cosparse.kernels.runtime import in_parallel, split, thread_count
 from napari_cosparse.kernels.vectors import eigen_decompositions
-from napari_cosparse.model.placement import Floats, Indices, Placement
-from napari_cosparse.model.stacks import Array, Factors
+from napari_cosparse.machine.devices import version_for
+from napari_cosparse.machine.threads import in_parallel, split, thread_count
+from napari_cosparse.model.placement import Placement
+from napari_cosparse.model.stacks import Factors
 
 DIRECTIONS = 16
 STRAIGHT = 0.5  # edges that agree this well are kept apart from corners and texture

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from napari_cosparse.arrays import Matrix
 from napari_cosparse.errors import InputError
 from napari_cosparse.kernels.dense import Measure
-from napari_cosparse.kernels.factors import Matrix
 from napari_cosparse.learning.descent import Parts, Problem
 from napari_cosparse.learning.learner import Progression, intervals
 from napari_cosparse.learning.training_set import Patches, TrainingSet
 from napari_cosparse.model.dense import sparsity_of_patches
 from napari_cosparse.model.manifolds import Euclidean
 from napari_cosparse.model.operator import Operator
-from napari_cosparse.options import LearnOptions
+from napari_cosparse.options.learning import LearnOptions
 
 SHRINK = 0.5  # the paper's 1 / mu
 REGROWTH = 1.1

@@ -8,7 +8,7 @@ from napari_cosparse.learning.learner import INTERVAL, Progression
 from napari_cosparse.learning.training_set import TrainingSet
 from napari_cosparse.model.operator import Operator
 from napari_cosparse.model.penalties import plain
-from napari_cosparse.options import LearnOptions
+from napari_cosparse.options.learning import LearnOptions
 
 EXACT_L1 = Measure(1e9, is_l1=True)
 

@@ -7,13 +7,13 @@ from itertools import chain
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from napari_cosparse.acquisition.checks import single_precision
+from napari_cosparse.arrays import Array, Floats
 from napari_cosparse.errors import InputError
+from napari_cosparse.images.checks import single_precision
 
-Array = NDArray[Any]
-Patches = NDArray[np.float32]  # (count, taps), contiguous
+Patches = Floats  # (count, taps), contiguous
 
 FLAT = 0.02  # a patch that varies less than this share of its image's deviation has no structure
 LEAST_PATCHES = 200

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from scipy import fft
 
-from napari_cosparse.kernels.dense import Measure, measure_patches, padded
-from napari_cosparse.kernels.products import ROWS, Floats, Indices
-from napari_cosparse.kernels.runtime import in_parallel, split, thread_count
+from napari_cosparse.arrays import Array, Floats, Indices
+from napari_cosparse.kernels.blocks import LANES
+from napari_cosparse.kernels.dense import Measure, measure_patches
+from napari_cosparse.kernels.products import ROWS, padded
+from napari_cosparse.machine.threads import in_parallel, split, thread_count
 from napari_cosparse.model.operator import kronecker
-from napari_cosparse.model.penalties import plain
-from napari_cosparse.model.sparsity import Array, Sparsity, kronecker_gradients, mirrored_indices
+from napari_cosparse.model.sparsity import Sparsity, kronecker_gradients, mirrored_indices
 from napari_cosparse.model.stacks import as_parts
 
 LEAST_SHARE = 2000  # patches that are worth waking a thread for
@@ -109,7 +110,7 @@ def _measure(
     for_values: Floats,
     for_matrix: bool,
 ) -> tuple[float, Array]:
-    forward, back = padded(plain(matrix).T, ROWS), padded(plain(matrix.T).T, 1)
+    forward, back = padded(matrix.T, ROWS, LANES), padded(matrix, 1, LANES)
     measure = Measure(float(measure.slope), measure.is_l1)
 
     def run(corners: Indices) -> tuple[float, Floats]:

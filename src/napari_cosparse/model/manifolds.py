@@ -1,14 +1,12 @@
 """The spaces that filters and images move in (thesis section 2.2)."""
 
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
+from napari_cosparse.arrays import Array
 from napari_cosparse.kernels.factors import great_circles, tangent
 from napari_cosparse.model.penalties import plain
-
-Array = NDArray[Any]
 
 
 class Manifold(Protocol):

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from napari_cosparse.arrays import Array, Matrix
 from napari_cosparse.errors import InputError
-from napari_cosparse.options import MAX_FACTOR_SIZE, MAX_OPERATOR_SIZE
-
-Matrix = NDArray[np.float64]
+from napari_cosparse.options.limits import MAX_FACTOR_SIZE, MAX_OPERATOR_SIZE
 
 
 class Operator:
@@ -141,9 +140,9 @@ def cosines(count: int, length: int) -> Matrix:
     return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
 
-def kronecker(factors: Sequence[NDArray[Any]]) -> NDArray[Any]:
+def kronecker(factors: Sequence[Array]) -> Array:
     """The Kronecker product of any number of matrices, none included."""
-    product: NDArray[Any] = factors[0] if factors else np.ones((1, 1))
+    product: Array = factors[0] if factors else np.ones((1, 1))
     for factor in factors[1:]:
         product = np.kron(product, factor)
     return product
@@ -172,7 +171,7 @@ def _checked(shape: tuple[int, ...]) -> tuple[int, int]:
     return shape
 
 
-def _unit_rows(factor: NDArray[Any]) -> Matrix:
+def _unit_rows(factor: Array) -> Matrix:
     if factor.dtype.kind not in "iuf" or not (np.isfinite(factor).all() and factor.any(1).all()):
         raise InputError("Every filter must be real, finite and not all zero.")
     rows = factor.astype(np.float64)
@@ -180,3 +179,21 @@ def _unit_rows(factor: NDArray[Any]) -> Matrix:
     rows /= np.where(np.abs(lengths - 1) < 1e-14, 1, lengths)  # a saved filter comes back as it was
     rows.flags.writeable = False
     return rows
+
+
+def require_operator(operator: object) -> None:
+    """Refuse anything else that was passed as filters."""
+    if not isinstance(operator, Operator):
+        raise InputError(f"The operator must be filters, not a {type(operator).__name__}.")
+
+
+def placed(operator: Operator, axes: str, plane: str = "yx") -> Operator:
+    """An operator for an image with these axes. One of fewer axes goes slice by slice."""
+    require_operator(operator)
+    count, spatial = len(operator.taps), [axis for axis in "tzyx" if axis in axes]
+    if count == len(axes):
+        return operator
+    if not 2 <= count < len(axes):
+        raise InputError(f"The operator has {count} axes, but the image's are {axes!r}.")
+    named = plane if count == 2 else spatial[-count:]
+    return operator.along([axes.index(axis) for axis in named], len(axes))

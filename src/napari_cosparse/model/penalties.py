@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from napari_cosparse.arrays import Matrix
 from napari_cosparse.kernels import factors as compiled
-from napari_cosparse.kernels.factors import Matrix
 
 
 def add_penalties(

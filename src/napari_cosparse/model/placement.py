@@ -4,21 +4,17 @@ Images have four axes here: separate images, planes, rows and columns.
 """
 
 import math
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from napari_cosparse.arrays import Floats, Indices
 from napari_cosparse.kernels.blocks import LANES
-from napari_cosparse.kernels.devices import version_for
 from napari_cosparse.kernels.matching import match
 from napari_cosparse.kernels.products import ROWS
-from napari_cosparse.kernels.runtime import in_parallel, split, thread_count
-
-Value = TypeVar("Value")
-Indices = NDArray[np.intp]
-Floats = NDArray[np.float32]
+from napari_cosparse.machine.devices import version_for
+from napari_cosparse.machine.threads import in_parallel, split, thread_count
 
 # Quarters of a stride by which the grid moves from turn to turn, so that no seam stays in place.
 SHIFTS = (0, 0, 0), (2, 2, 2), (0, 0, 2), (2, 2, 0), (0, 1, 1), (2, 3, 3), (0, 1, 3), (2, 3, 1)
@@ -44,10 +40,6 @@ class Placement(NamedTuple):
         """The corners, followed by those in the imaginary plane if there are two parts."""
         own = self.corners
         return own if parts == 1 else np.hstack([own, own + math.prod(self.shape)])
-
-    def in_bands(self, work: Callable[[slice], Value]) -> list[Value]:
-        """Work on all threads. Neighbouring bands add to the same rows, so they take turns."""
-        return in_parallel(work, self.bands[::2]) + in_parallel(work, self.bands[1::2])
 
     def nearest(self, place: Sequence[float]) -> int:
         """The stack whose first patch is centred closest to a place."""

@@ -7,20 +7,19 @@ responses ``a``. Here it is averaged over patches, as in (4.11) and (6.7).
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from napari_cosparse.arrays import Array, Indices
 from napari_cosparse.kernels.blocks import LANES
-from napari_cosparse.kernels.devices import contiguous, version_for
 from napari_cosparse.kernels.factors import pair_gradients
-from napari_cosparse.kernels.log_sparsity import Layout, Matrix, Sums, measure_band
-from napari_cosparse.kernels.runtime import in_parallel, split, thread_count
+from napari_cosparse.kernels.log_sparsity import Layout, Sums, Unrolled, measure_band
+from napari_cosparse.machine.devices import contiguous, version_for
+from napari_cosparse.machine.threads import in_turns, split, thread_count
 from napari_cosparse.model.operator import kronecker
 from napari_cosparse.model.penalties import plain
 
-Array = NDArray[Any]
 MAX_BAND_ROWS = 64  # keeps the kernel's columns in the first-level cache
 
 
@@ -84,7 +83,7 @@ def patch_sparsity(
     return _measure(factors, side_by_side, layout, slope, count, unused, 0.0, True)
 
 
-def mirrored_indices(size: int, taps: int) -> NDArray[np.intp]:
+def mirrored_indices(size: int, taps: int) -> Indices:
     """The source of each sample of a mirrored axis, such that none lies in over ``taps`` patches.
 
     An odd number of taps gives a patch on every pixel, an even number one between every two.
@@ -131,9 +130,8 @@ def _measure(
             floats, layout, *rows, across, *matrices, *into, sums, for_factors
         ), sums
 
-    # Neighbouring bands add to the same rows, so they take turns.
     bands = _bands(len(layout.rows) - y.shape[1] + 1, y.shape[1])
-    values, sums = zip(*in_parallel(run, bands[::2]), *in_parallel(run, bands[1::2]), strict=True)
+    values, sums = zip(*in_turns(run, bands), strict=True)
     if not for_factors:
         return Sparsity(scale * sum(values), [])
     for_across, for_y, for_x = (
@@ -149,7 +147,7 @@ def _bands(rows: int, taps: int) -> list[slice]:
     return split(rows, min(2 * thread_count() * rounds, rows // taps))
 
 
-def _unrolled(matrix: Array) -> Matrix:
+def _unrolled(matrix: Array) -> Unrolled:
     return tuple(map(tuple, matrix.astype(np.float32)))
 
 

@@ -3,19 +3,19 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from napari_cosparse.arrays import Array, Floats, Indices
 from napari_cosparse.kernels.blocks import LANES
-from napari_cosparse.kernels.devices import beside, contiguous, version_for
-from napari_cosparse.kernels.products import ROWS
+from napari_cosparse.kernels.products import ROWS, padded
 from napari_cosparse.kernels.stacks import Filters, Stacks, shrink_stacks, spread
+from napari_cosparse.machine.devices import beside, contiguous, version_for
+from napari_cosparse.machine.threads import in_turns
 from napari_cosparse.model.operator import cosines, kronecker
-from napari_cosparse.model.placement import Floats, Indices, Placement
+from napari_cosparse.model.placement import Placement
 
-Array = NDArray[Any]
 _NO_GUIDE = np.zeros((1, 0), np.float32)
 
 
@@ -78,7 +78,7 @@ class StackOperator:
             stacks = Stacks(corners[band], taps, within_set[band], across_set[band])
             return kernel(*images, stacks, filters, run, *rule, removed.ravel(), weights[band])
 
-        return sum(placement.in_bands(work)), removed, weights
+        return sum(in_turns(work, placement.bands)), removed, weights
 
     def _coverage(self, weights: Floats) -> Floats:
         total, kernel = (
@@ -86,8 +86,9 @@ class StackOperator:
             version_for(weights, spread),
         )
         (corners, taps, *_), window = self._stacks, self._window
-        self.placement.in_bands(
-            lambda band: kernel(corners[band], weights[band], taps, window, total.ravel())
+        in_turns(
+            lambda band: kernel(corners[band], weights[band], taps, window, total.ravel()),
+            self.placement.bands,
         )
         return total
 
@@ -116,12 +117,12 @@ class StackOperator:
     @cached_property
     def _filters(self) -> Filters:
         within, across = self.within.matrices, self.across.matrices
-        real = _padded(across.real, ROWS, ROWS)
+        real = padded(across.real, ROWS, ROWS)
         if np.iscomplexobj(across):
-            imaginary = _padded(across.imag, ROWS, ROWS)
+            imaginary = padded(across.imag, ROWS, ROWS)
             real = np.ascontiguousarray(np.block([[real, -imaginary], [imaginary, real]]))
-        back = _padded(within * self._window, 1, LANES)
-        arrays = _padded(within.mT, 1, LANES), back, real
+        back = padded(within * self._window, 1, LANES)
+        arrays = padded(within.mT, 1, LANES), back, real
         return Filters(*(beside(self.placement.home, each) for each in arrays))
 
 
@@ -129,10 +130,3 @@ def as_parts(image: Array, shape: tuple[int, ...]) -> Floats:
     """The real and any imaginary part along a leading axis, each in the given shape."""
     parts = np.stack([image.real, image.imag]) if np.iscomplexobj(image) else image
     return contiguous(parts).reshape(-1, *shape)
-
-
-def _padded(matrices: Array, rows: int, columns: int) -> Floats:
-    count, height, width = matrices.shape
-    padded = np.zeros((count, height + -height % rows, width + -width % columns), np.float32)
-    padded[:, :height, :width] = matrices
-    return padded

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from napari_cosparse.kernels.runtime import split
+from napari_cosparse.arrays import Array, Floats
 from napari_cosparse.learning.principal import oriented_factors
+from napari_cosparse.machine.threads import in_turns, split
 from napari_cosparse.model.operator import SeparableOperator
-from napari_cosparse.model.placement import LEAST_WINDOW, Floats, Placement, by_likeness
+from napari_cosparse.model.placement import LEAST_WINDOW, Placement, by_likeness
 from napari_cosparse.model.stacks import Factors, StackOperator, as_parts
-from napari_cosparse.recovery.data_term import Array
-from napari_cosparse.recovery.prior import PriorTerm
-from napari_cosparse.recovery.stack_terms import GroupTerm
+from napari_cosparse.priors.stacks import GroupTerm
+from napari_cosparse.priors.term import PriorTerm
 
 THRESHOLD = 2.7
 TAPER = 2.0
@@ -136,5 +136,5 @@ def _low_rank(parts: Floats, placement: Placement) -> Floats:
             np.add.at(sums, pixels.ravel(), groups.ravel())
             np.add.at(counts, pixels.ravel(), np.float32(1))
 
-    placement.in_bands(work)
+    in_turns(work, placement.bands)
     return (sums / counts).reshape(parts.shape)

@@ -1,20 +1,19 @@
 """Telling salt and pepper from pixels that are truly white or black."""
 
 import math
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import ndimage
 
-Array = NDArray[Any]
+from napari_cosparse.arrays import Array, Mask
+
 SIDE = 5
 CHANCE = 0.01  # that noise alone forms a cluster which passes for a region
 STANDS_OUT = 0.1  # of the image's range: how far most impulses lie from their surroundings
 CROSS = ndimage.generate_binary_structure(2, 1)
 
 
-def find_impulses(image: Array, rate: float | None) -> NDArray[np.bool_]:
+def find_impulses(image: Array, rate: float | None) -> Mask:
     """Pixels at the lowest or highest value, except in regions that have that value themselves.
 
     ``rate`` is the share of the pixels that are hit, half by each value; None estimates each.

@@ -2,16 +2,15 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from napari_cosparse.acquisition.checks import single_precision
-from napari_cosparse.acquisition.volume import Volume, rearrange
+from napari_cosparse.arrays import Array
 from napari_cosparse.errors import InputError
+from napari_cosparse.images.axes import rearrange
+from napari_cosparse.images.checks import single_precision
+from napari_cosparse.images.volume import Volume
 
-Array = NDArray[Any]
 LAGS = 3, 6  # in pixels; planes are alike or related if they differ no more than this far apart
 MOST_PLANES = 16
 

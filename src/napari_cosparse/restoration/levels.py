@@ -1,14 +1,12 @@
 """Estimating an image's noise from the image alone. Arrays are (..., rows, columns)."""
 
 import math
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from napari_cosparse.arrays import Array
 from napari_cosparse.model.operator import cosines, kronecker
 
-Array = NDArray[Any]
 SIDE = 7
 MOST_PATCHES = 30_000
 PLATEAU = 0.005  # an extreme value that this share of the pixels have is padding or clipping

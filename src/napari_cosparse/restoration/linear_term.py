@@ -8,9 +8,10 @@ import numpy as np
 from scipy import fft
 from scipy.sparse.linalg import LinearOperator
 
-from napari_cosparse.kernels.runtime import thread_count
+from napari_cosparse.arrays import Array
 from napari_cosparse.kernels.vectors import inner_product
-from napari_cosparse.recovery.data_term import Array, DataTerm, Pull, nonzero_peak
+from napari_cosparse.machine.threads import thread_count
+from napari_cosparse.solvers.data_term import DataTerm, Pull, nonzero_peak
 
 # From predicted and measured values, the summed loss and its derivatives.
 Loss = Callable[[Array, Array], tuple[float, Array]]

@@ -3,16 +3,15 @@
 import math
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import ndimage, optimize, special
 
+from napari_cosparse.arrays import Array
 from napari_cosparse.errors import InputError
 from napari_cosparse.restoration.levels import gaussian_level, variance_line
 
-Array = NDArray[Any]
 RESOLUTION = 1e-6  # of an image's range: single precision tells no fainter noise from none
 
 

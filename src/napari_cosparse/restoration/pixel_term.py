@@ -3,8 +3,9 @@
 import numpy as np
 from scipy import ndimage
 
+from napari_cosparse.arrays import Array
 from napari_cosparse.kernels.vectors import inner_product
-from napari_cosparse.recovery.data_term import Array, DataTerm, Pull
+from napari_cosparse.solvers.data_term import DataTerm, Pull
 
 
 class PixelTerm(DataTerm):

@@ -7,19 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse.linalg import LinearOperator
 
+from napari_cosparse.arrays import Array
 from napari_cosparse.errors import InputError
-from napari_cosparse.model.operator import Operator
-from napari_cosparse.options import DenoiseOptions, RestoreOptions
-from napari_cosparse.recovery.data_term import Array
-from napari_cosparse.recovery.default_prior import require_operator
-from napari_cosparse.recovery.schedule import Schedule
-from napari_cosparse.recovery.steps import Solver
-from napari_cosparse.restoration import linear_term, solvers
+from napari_cosparse.model.operator import Operator, require_operator
+from napari_cosparse.options.restoration import DenoiseOptions, RestoreOptions
+from napari_cosparse.restoration import linear_term, methods
 from napari_cosparse.restoration.impulses import find_impulses
 from napari_cosparse.restoration.linear_term import LinearTerm
 from napari_cosparse.restoration.noise_models import MODELS, gaussian
 from napari_cosparse.restoration.pixel_term import PixelTerm
 from napari_cosparse.restoration.published import NOISE, SETTINGS, PixelLoss, blind_descent
+from napari_cosparse.solvers.schedule import Schedule
+from napari_cosparse.solvers.steps import Solver
 
 ITERATIONS = {"fast": 24, "normal": 50, "best": 150}
 FIRST_SLOPE, STEEPEST = 30.0, 1e5
@@ -61,7 +60,7 @@ def denoising(
         return np.concatenate([each.restored(piece) for each, piece in pairs])
 
     if options.method != "thesis":
-        method = solvers.l1_denoising if options.method == "l1" else solvers.denoising
+        method = methods.l1_denoising if options.method == "l1" else methods.denoising
         trust = math.sqrt(options.data_weight or 1) if options.method == "cosparse" else 1
         figure = "" if options.method == "l1" else "Energy removed, over the noise's"
         return Plan(
@@ -101,7 +100,7 @@ def inpainting(
         last = options.sparsity_slope or STEEPEST
         steps = options.iterations or ITERATIONS[options.effort]
         schedule = Schedule(min(FIRST_SLOPE, last / 10), last, steps)
-        solver = solvers.completion(data, schedule, options, operator)
+        solver = methods.completion(data, schedule, options, operator)
     notes = (f"{1 - data.known_share:.1%} of the pixels were filled in.",)
     return Plan(solver, lambda image: np.where(known, pixels, restored(image)), notes=notes)
 
@@ -155,7 +154,7 @@ def inverting(
         schedule = Schedule(
             min(10 * FIRST_SLOPE, last / 10), last, steps, lambda slope: weight * slope
         )
-        solver = solvers.completion(data, schedule, options, operator)
+        solver = methods.completion(data, schedule, options, operator)
     return Plan(solver, lambda image: image * data.scale, *_reported(options, [level]))
 
 

@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from napari_cosparse.model.operator import FullOperator, Operator, SeparableOperator
-from napari_cosparse.options import RestoreOptions
-from napari_cosparse.recovery.data_term import Array, DataTerm
-from napari_cosparse.recovery.default_prior import FULL_COHERENCE
-from napari_cosparse.recovery.prior import AnalysisTerm
-from napari_cosparse.recovery.steps import Solver
-from napari_cosparse.recovery.thesis import joint_descent
+from napari_cosparse.arrays import Array
+from napari_cosparse.model.operator import Operator, SeparableOperator
+from napari_cosparse.options.restoration import RestoreOptions
+from napari_cosparse.priors.analysis import AnalysisTerm
+from napari_cosparse.priors.defaults import coherence_for
 from napari_cosparse.restoration.linear_term import Loss
+from napari_cosparse.solvers.data_term import DataTerm
+from napari_cosparse.solvers.steps import Solver
+from napari_cosparse.solvers.thesis import joint_descent
 
 NOISE = 20 / 255  # the deviation that the Gaussian settings are for
 ITERATIONS = {"fast": 100, "normal": 400, "best": 2000}
@@ -30,9 +31,7 @@ class Published(NamedTuple):
 SETTINGS = {
     "gaussian": Published(1800),
     "impulsive": Published(80),
-    "speckle": Published(
-        260, 100, 10, 0.1
-    ),  # the thesis gives no data weight; this is for 10 looks
+    "speckle": Published(260, 100, 10, 0.1),  # the data weight is ours, for 10 looks
     "inpaint": Published(2e4),
 }
 
@@ -57,9 +56,7 @@ def blind_descent(
     """Algorithm 6.1 on centred patches, from random 10 x 7 factors; in a volume, 7 x 5."""
     shape = ((5,) * 3, (7,) * 3) if data.start.shape[1] >= 5 else ((7, 7), (10, 10))
     operator = operator or SeparableOperator.random(*shape, seed=options.seed)
-    coherence = published.coherence_weight * (
-        FULL_COHERENCE if isinstance(operator, FullOperator) else 1
-    )
+    coherence = coherence_for(operator, published.coherence_weight)
     size = math.prod(operator.filters) / 100  # the weights are for that many filters
     return joint_descent(
         data,

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from napari_cosparse.acquisition.volume import Volume
-from napari_cosparse.recovery.pieces import Demand, Piece, pieces_within
+from napari_cosparse.images.volume import Volume
+from napari_cosparse.solvers.pieces import Demand, Piece, pieces_within
 
 BYTES = {"denoise": 75, "inpaint": 90, "deblur": 150}  # for each real pixel, as measured
 PLANE_MARGIN, DEPTH_MARGIN = 24, 6

@@ -1,0 +1,149 @@
+"""The Compare dock."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from magicgui import widgets
+
+from napari_cosparse.errors import InputError
+from napari_cosparse.evaluation.comparison import CONVENTIONS, Comparison
+from napari_cosparse.gui.layers.contents import image_layer
+from napari_cosparse.gui.layers.origin import (
+    Origin,
+    is_picture,
+    origin_of,
+    result_name,
+    scan_of,
+    subject_of,
+)
+from napari_cosparse.gui.layers.outputs import add_layer
+from napari_cosparse.gui.layers.places import placement_of
+from napari_cosparse.gui.panels.compare_view import CompareView
+from napari_cosparse.gui.running.tasks import Task, Turns, awaited
+from napari_cosparse.gui.widgets.controls import StatusLine, button, file_button, form, row
+from napari_cosparse.gui.widgets.dock import Dock
+from napari_cosparse.gui.widgets.ticking import TickList
+from napari_cosparse.images.upright import Upright
+from napari_cosparse.jobs.reconstruction import reconstruct
+
+BASELINES = ("zero-filled", "sense", "tv")
+
+
+class CompareDock(Dock):
+    """Layers side by side, scored against a reference."""
+
+    def __init__(self, napari_viewer: Any) -> None:
+        super().__init__(napari_viewer)
+        self.setMinimumWidth(560)
+        self.task, self.baseline_task = Task(self), Task(self)
+        tip = "The true image. Its contrast limits apply to every tile."
+        self.reference = self.layer_list("Reference", tip, _is_picture)
+        self.layers = TickList("Tick layers to compare. Drop a BART .cfl file on napari to add it.")
+        self.differences = widgets.CheckBox(
+            text="Differences", tooltip="Show how far each image is from the reference."
+        )
+        self.status = StatusLine(lines=2)
+        self.view = view = CompareView(self.viewer)
+        tip = "Reconstruct the newest scan by zero-filling, CG-SENSE and total variation."
+        self.baselines = button(
+            "Add baselines", tip, lambda: self.baseline_task.start(self._add_baselines())
+        )
+        save = partial(file_button, self.status)
+        self._exports = (
+            save("Table…", "Export the table.", "CSV (*.csv)", view.export_table, "comparison.csv"),
+            save(
+                "Figure…",
+                "Export the slice in view.",
+                "Pictures (*.pdf *.png *.svg)",
+                view.export_figure,
+                "comparison.pdf",
+            ),
+        )
+        self._form = form([self.reference])
+        self.column.addWidget(self._form.native)
+        self.column.addWidget(self.layers)
+        self.column.addLayout(row([self.baselines, self.differences, *self._exports]))
+        self.column.addWidget(view, 1)
+        self.column.addWidget(self.status)
+
+        if originals := [layer for layer in self.viewer.layers if _is_picture(layer)]:
+            subjects = [subject_of(layer) for layer in originals if scan_of(layer)]
+            named = [layer for layer in originals if layer.name in subjects]
+            self.reference.value = named[-1] if named else originals[0]
+        self.reset_choices()
+        self.reference.changed.connect(self.refresh)
+        self.layers.itemChanged.connect(lambda _: self.refresh())
+        self.differences.changed.connect(view.show_differences)
+        for event in self.viewer.dims.events.point, self.viewer.dims.events.order:
+            self.subscribe(event, view.redraw)
+
+    @property
+    def chosen(self) -> list[Any]:
+        """The ticked layers, less the reference."""
+        return [layer for layer in self.layers.ticked if layer is not self.reference.value]
+
+    def reset_choices(self, _: Any = None) -> None:
+        """List the viewer's images. New ones start ticked if they have the reference's shape."""
+        super().reset_choices()
+
+        def fits(layer: Any) -> bool:
+            shapes = layer.data.shape, self.reference.value.data.shape
+            return sorted(shapes[0]) == sorted(shapes[1]) and not scan_of(layer)
+
+        pictures = list(filter(_is_picture, self.viewer.layers))
+        self.layers.offer(pictures, fits)
+        for layer in pictures:
+            self.subscribe(layer.events.data, self.refresh)
+            self.subscribe(layer.events.contrast_limits, self.view.redraw)
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Score the layers again, once they have stopped changing."""
+        self.task.start(self._compare())
+
+    def _compare(self) -> Turns[None]:
+        yield 250
+        reference, comparison = self.reference.value, None
+        with self.status.showing_errors():
+            if not self.chosen:
+                raise InputError(
+                    "Tick a layer to compare with the reference, or add the baselines."
+                )
+            images = {layer.name: _lying_like(reference, layer) for layer in self.chosen}
+            comparison = yield from awaited(partial(Comparison, reference.data, images))
+            self.status.setText(CONVENTIONS)
+        self.view.show_comparison(comparison, reference)
+
+    def _add_baselines(self) -> Turns[None]:
+        self.baselines.enabled = False
+        with self.status.showing_errors():
+            source = next(filter(scan_of, reversed(self.viewer.layers)), None)
+            if (scan := scan_of(source)) is None:
+                raise InputError(
+                    "Baselines need a scan. Open one, or simulate one with Undersample."
+                )
+            for method in BASELINES:
+                self.status.setText(f"Reconstructing by {method}.")
+                result = yield from awaited(
+                    partial(reconstruct, replace(scan, guesses={}), method=method)
+                )
+                origin = Origin(Upright(result.axes, result.geometry), result=result)
+                contents = image_layer(result.image, origin, result_name(source, method))
+                add_layer(self.viewer, contents, visible=False, **placement_of(source))
+        self.baselines.enabled = True
+
+
+def _is_picture(layer: Any) -> bool:
+    return is_picture(layer) and not (layer.rgb or layer.multiscale)
+
+
+def _lying_like(reference: Any, layer: Any) -> Any:
+    """A layer's data. A file with no orientation, as BART writes, is on the reference's grid."""
+    own, target = origin_of(layer), origin_of(reference)
+    if own and target and not own.upright.geometry.space and layer.ndim == reference.ndim:
+        as_filed = own.upright.restore(layer.data)
+        if as_filed.shape == target.upright.restore(reference.data).shape:
+            return target.upright.show(as_filed)
+    return np.asarray(layer.data)

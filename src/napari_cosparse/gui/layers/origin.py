@@ -1,0 +1,68 @@
+"""Where a layer came from.
+
+Layers hold upright magnitudes. What it takes to get back to the file's own grid and complex
+values travels in their metadata, so a job in a dock sees exactly what a script would.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from napari.layers import Image
+
+from napari_cosparse.acquisition.scan import Scan
+from napari_cosparse.arrays import Array
+from napari_cosparse.images.upright import Upright
+from napari_cosparse.jobs.calls import File
+from napari_cosparse.model.operator import Operator
+from napari_cosparse.solvers.result import Result
+
+KEY = "cosparse"
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """Where a layer of ours came from."""
+
+    upright: Upright
+    frequencies: str = ""  # the axes that are in k-space
+    scan: Scan | None = None  # the scan whose zero-filled image this is
+    values: Array | None = None  # complex voxels, on the file's grid
+    is_derived: bool = False  # only there to be looked at
+    result: Result | None = None
+    file: File | None = None
+    operator: Operator | None = None  # the filters that this is a picture of
+
+
+def origin_of(layer: Any) -> Origin | None:
+    """A layer's origin, if it is one of ours."""
+    origin = layer.metadata.get(KEY)
+    return origin if isinstance(origin, Origin) else None
+
+
+def operator_of(layer: Any) -> Operator | None:
+    """The filters that a layer is a picture of."""
+    origin = None if layer is None else origin_of(layer)
+    return origin.operator if origin else None
+
+
+def is_picture(layer: Any) -> bool:
+    """Whether a layer is an image in its own right, not an error map or the like."""
+    origin = origin_of(layer)
+    return isinstance(layer, Image) and not (origin and origin.is_derived and not origin.scan)
+
+
+def scan_of(layer: Any) -> Scan | None:
+    """The scan that a zero-filled layer carries."""
+    origin = None if layer is None else origin_of(layer)
+    return origin.scan if origin else None
+
+
+def subject_of(layer: Any) -> str:
+    """The name that a scan's layers were named after."""
+    return layer.name.rpartition(" zero-filled")[0] or layer.name
+
+
+def result_name(layer: Any, method: str) -> str:
+    """A name for the reconstruction of a layer's scan."""
+    scan = scan_of(layer)
+    return f"{subject_of(layer)} {method}" + (f" {scan.sampling.acceleration:.1f}x" if scan else "")

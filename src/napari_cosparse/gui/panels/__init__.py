@@ -1,0 +1,1 @@
+"""Parts of docks that act on the viewer or on a job."""

@@ -1,0 +1,1 @@
+"""Work on threads, shown as it goes."""

@@ -1,0 +1,1 @@
+"""Plain controls and pictures."""

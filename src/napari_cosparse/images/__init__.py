@@ -1,0 +1,1 @@
+"""Arrays with named axes and a place in the world."""

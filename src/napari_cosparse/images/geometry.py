@@ -1,0 +1,52 @@
+"""Where an image's voxels lie."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from napari_cosparse.arrays import Array
+from napari_cosparse.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    """Voxel size, position and orientation.
+
+    Attributes
+    ----------
+    affine
+        Takes the indices (x, y, z, 1) to world coordinates, as in NIfTI.
+    space
+        NIfTI's code for what those coordinates mean. With 0 the orientation is unknown;
+        otherwise they run to the subject's right, anterior and superior.
+    unit
+        The unit of length, such as "mm", or None where it is unknown.
+    time_step
+        Seconds from one frame to the next, or None where it is unknown.
+    """
+
+    affine: NDArray[np.float64] = field(default_factory=lambda: np.eye(4))
+    space: int = 0
+    unit: str | None = None
+    time_step: float | None = None
+
+    def __post_init__(self) -> None:
+        affine = np.array(self.affine, np.float64)
+        if affine.shape != (4, 4) or not np.isfinite(affine).all() or not np.linalg.det(affine):
+            raise InputError("The affine must be a finite, invertible 4 x 4 matrix.")
+        object.__setattr__(self, "affine", affine)
+
+    def spacing(self, axes: str) -> tuple[float, ...]:
+        """The voxel's size along each named axis; 1 for axes that are not spatial."""
+        sizes = dict(zip("xyz", np.linalg.norm(self.affine[:3, :3], axis=0), strict=True))
+        return tuple(float(sizes.get(axis, 1)) for axis in axes)
+
+
+def patient_geometry(steps: Array, corner: Array) -> Geometry:
+    """From a scanner's millimetres to the left, posterior and superior, as DICOM and MRD give them.
+
+    ``steps`` has a column for each of x, y and z, and ``corner`` is the first voxel's centre.
+    """
+    affine = np.vstack([np.column_stack([steps, corner]), [0, 0, 0, 1]])
+    return Geometry(np.diag([-1, -1, 1, 1]) @ affine, space=1, unit="mm")

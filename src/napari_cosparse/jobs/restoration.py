@@ -1,0 +1,265 @@
+"""Recovering an image from noise, missing pixels, blur or any linear measurement."""
+
+import math
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from os import PathLike
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse.linalg import LinearOperator, aslinearoperator
+
+from napari_cosparse.acquisition.describing import as_volume
+from napari_cosparse.errors import InputError
+from napari_cosparse.images.checks import check_size, single_precision
+from napari_cosparse.images.volume import Image
+from napari_cosparse.io.streaming import into_zarr
+from napari_cosparse.jobs.progress import reporting
+from napari_cosparse.machine.devices import ON_CPU, require_gpu
+from napari_cosparse.machine.threads import limited_to
+from napari_cosparse.model.operator import FullOperator, Operator
+from napari_cosparse.options.restoration import DenoiseOptions, RestoreOptions
+from napari_cosparse.restoration import plans
+from napari_cosparse.restoration.layout import Layout
+from napari_cosparse.restoration.tiles import sample_of, tiles_within
+from napari_cosparse.solvers.pieces import Piece, Region, budget, one_by_one
+from napari_cosparse.solvers.result import Result, drain
+from napari_cosparse.solvers.steps import Output, Progress
+
+Target = str | PathLike[str] | None
+Planner = Callable[[Layout, Region, Any], plans.Plan]  # for a part of the image, with settings
+
+
+@DenoiseOptions.document
+def denoise(
+    image: Image,
+    *,
+    operator: Operator | None = None,
+    progress: Progress | bool = False,
+    out: Target = None,
+    overwrite: bool = False,
+    **options: Any,
+) -> Result:
+    """Remove noise from an image or volume, with its level estimated from the image itself.
+
+    Parameters
+    ----------
+    image
+        A :class:`Volume`, or an array: yx, zyx or tzyx, besides any ``channel_axis``. A Dask or
+        Zarr array that does not fit in memory is read tile by tile.
+    operator
+        Filters to start from, such as learned ones. Two-dimensional ones go slice by slice.
+    progress
+        As for :func:`reconstruct`.
+    out, overwrite
+        A NAME.zarr to write the image into tile by tile, and whether it may replace one.
+    """
+
+    def plan(part: Layout, _: Region, settings: DenoiseOptions) -> plans.Plan:
+        return plans.denoising(part.pixels(), part.channels, settings, operator)
+
+    job = _Job(image, DenoiseOptions, options, operator, progress)
+    return job.run(plan, job.tiles("denoise", out), out, overwrite)
+
+
+@RestoreOptions.document
+def inpaint(
+    image: Image,
+    known: Image | None = None,
+    *,
+    operator: Operator | None = None,
+    progress: Progress | bool = False,
+    out: Target = None,
+    overwrite: bool = False,
+    **options: Any,
+) -> Result:
+    """Fill in missing pixels. The known ones stay exactly as they are.
+
+    Parameters
+    ----------
+    image, operator, progress, out, overwrite
+        As for :func:`denoise`. Pixels that are NaN or infinite are missing.
+    known
+        Nonzero where pixels are known, with the image's shape; channels may share it.
+    """
+    job = _Job(image, RestoreOptions, options, operator, progress)
+    mask = None if known is None else job.volume.fitted(known, "The mask of known pixels")
+    tiles = job.tiles("inpaint", out)
+
+    def plan(part: Layout, region: Region, settings: RestoreOptions) -> plans.Plan:
+        is_known = np.isfinite(part.volume.data)
+        if mask is not None:
+            is_known &= mask.part(region).data
+        elif is_known.all() and len(tiles) == 1:
+            raise InputError(
+                "No pixel is missing: give a mask of the known ones, or set some to NaN."
+            )
+        return plans.inpainting(part.pixels(is_known), part.stacked(is_known), settings, operator)
+
+    return job.run(plan, tiles, out, overwrite)
+
+
+@DenoiseOptions.document
+def deblur(
+    image: Image,
+    psf: Image,
+    *,
+    operator: Operator | None = None,
+    progress: Progress | bool = False,
+    out: Target = None,
+    overwrite: bool = False,
+    **options: Any,
+) -> Result:
+    """Undo a known blur.
+
+    Parameters
+    ----------
+    image, operator, progress, out, overwrite
+        As for :func:`denoise`.
+    psf
+        The point-spread function as yx or zyx, on the image's grid and centred at ``N // 2``.
+        It is scaled to a sum of 1.
+    """
+    job = _Job(image, DenoiseOptions, options, operator, progress, is_linear=True)
+    kernel = single_precision(as_volume(psf).arranged("ctzyx"), "The point-spread function")
+    if np.iscomplexobj(kernel) or kernel[0, 0].size < kernel.size or not kernel.sum() > 0:
+        raise InputError("The point-spread function must be real, yx or zyx, with a positive sum.")
+
+    def plan(part: Layout, _: Region, settings: DenoiseOptions) -> plans.Plan:
+        return plans.deblurring(part.pixels(), kernel[0] / kernel.sum(), settings, operator)
+
+    return job.run(plan, job.tiles("deblur", out, reach=max(kernel.shape)), out, overwrite)
+
+
+@DenoiseOptions.document
+def recover(
+    measurements: ArrayLike,
+    system: LinearOperator | ArrayLike,
+    shape: tuple[int, ...],
+    *,
+    operator: Operator | None = None,
+    progress: Progress | bool = False,
+    **options: Any,
+) -> Result:
+    """Recover an image from any linear measurements of it.
+
+    Parameters
+    ----------
+    measurements
+        ``system @ image.ravel()``, and noise. Unless they form an image, from which the noise is
+        estimated, they count as exact without a ``noise_level``.
+    system
+        A SciPy ``LinearOperator`` with its adjoint, or a dense or sparse matrix.
+    shape
+        The image's shape.
+    operator, progress
+        As for :func:`denoise`.
+    """
+    linear = aslinearoperator(system)
+    measured = single_precision(measurements, "The array of measurements")
+    check_size(shape, "The image")
+    if linear.shape != (measured.size, math.prod(shape)):
+        raise InputError(
+            f"The system has shape {linear.shape}, but there are {measured.size} measurements "
+            f"of {math.prod(shape)} pixels."
+        )
+    kind = np.result_type(measured, np.complex64 if linear.dtype.kind == "c" else np.float32)
+
+    def plan(whole: Layout, _: Region, settings: DenoiseOptions) -> plans.Plan:
+        order = whole.stacked(np.arange(math.prod(shape)).reshape(shape))
+        inverse = np.argsort(order, axis=None)
+        arranged = LinearOperator(
+            linear.shape,
+            lambda flat: linear.matvec(flat[inverse]),
+            lambda values: linear.rmatvec(values)[order.ravel()],
+            dtype=linear.dtype,
+        )
+        return plans.inverting(measured, arranged, whole.pixels(), settings, operator)
+
+    everything = tuple(slice(0, size) for size in shape)
+    job = _Job(np.zeros(shape, kind), DenoiseOptions, options, operator, progress, is_linear=True)
+    return job.run(plan, [Piece(everything, everything)], None, False)
+
+
+class _Job:
+    """What the four functions share: from a way to plan a part, to the whole result."""
+
+    def __init__(
+        self,
+        image: Image,
+        kind: type[RestoreOptions],
+        options: dict[str, Any],
+        operator: Operator | None,
+        progress: Progress | bool,
+        *,
+        is_linear: bool = False,
+    ) -> None:
+        self._settings = settings = kind(**options)
+        self.volume = as_volume(image, axes=settings.axes, channel_axis=settings.channel_axis)
+        self._asked = options | ({} if operator is None else {"operator": operator})
+        suits_gpu = settings.method == "cosparse" and not (
+            is_linear or settings.effort == "best" or isinstance(operator, FullOperator)
+        )
+        self._falls_back = settings.device == "cuda" and not suits_gpu
+        if settings.device == "cuda":
+            require_gpu()
+        self._progress, self._limit = progress, budget(settings.memory_limit)
+
+    def tiles(self, job: str, out: Target, reach: int = 0) -> list[Piece]:
+        return tiles_within(self._limit, self.volume, job, keeps_output=out is None, reach=reach)
+
+    def run(self, plan: Planner, tiles: list[Piece], out: Target, overwrite: bool) -> Result:
+        volume = self.volume
+        kind = np.result_type(volume.data.dtype, np.float32)
+        with limited_to(self._settings.threads):
+            if out is not None:
+                return into_zarr(
+                    out,
+                    volume,
+                    kind,
+                    lambda image: self._tiled(plan, tiles, image),
+                    overwrite=overwrite,
+                )
+            if len(tiles) > 1:
+                return self._tiled(plan, tiles, np.zeros(volume.shape, kind))
+            whole = self._planned(plan, tiles[0].solved, self._settings)
+            return self._drained(whole)
+
+    def _planned(self, plan: Planner, region: Region, settings: RestoreOptions) -> plans.Plan:
+        part = Layout(self.volume.part(region))
+        made = plan(part, region, replace(settings, device="cpu") if self._falls_back else settings)
+        made = made._replace(notes=made.notes + (ON_CPU,) * self._falls_back)
+        return made._replace(finish=lambda image: part.restored(made.finish(image)))
+
+    def _tiled(self, plan: Planner, tiles: list[Piece], image: Any) -> Result:
+        settings, found = self._settings, {"memory_limit": self._limit}
+        if len(tiles) == 1:
+            whole = self._planned(plan, tiles[0].solved, settings)
+            solver = one_by_one(tiles, lambda _: whole[:2], image)
+            return self._drained(whole._replace(solver=solver, finish=_unchanged))
+        notes: tuple[str, ...] = (ON_CPU,) * self._falls_back
+        if isinstance(settings, DenoiseOptions):  # the tiles must agree on the noise
+            sample = Layout(sample_of(self.volume))
+            survey = plans.denoising(
+                sample.pixels(), sample.channels, replace(settings, device="cpu"), None
+            )
+            settings, notes = replace(settings, **survey.found), survey.notes + notes
+            found.update(survey.found)
+        solver = one_by_one(tiles, lambda at: self._planned(plan, at, settings)[:2], image)
+        return self._drained(plans.Plan(solver, _unchanged, found, notes))
+
+    def _drained(self, plan: plans.Plan) -> Result:
+        operator = {k: v for k, v in self._asked.items() if k == "operator"}
+        values = asdict(self._settings) | dict(plan.found) | operator
+        volume = self.volume
+        output = Output(
+            plan.finish, volume.image_axes, volume.geometry, plan.notes, figure=plan.figure
+        )
+        with reporting(self._progress) as report:
+            return drain(plan.solver, report, values, output, self._asked)
+
+
+def _unchanged(image: Any) -> Any:
+    """Unlike ``np.asarray``, this does not read a Zarr array."""
+    return image

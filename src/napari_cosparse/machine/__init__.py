@@ -1,0 +1,1 @@
+"""What jobs run on: threads, memory and the GPU."""

@@ -1,0 +1,1 @@
+"""The ways in which images are sparse, and how their filters adapt."""

@@ -1,0 +1,1 @@
+"""What joins a data term and a prior, step by step. Images here have a peak near 1."""
