@@ -1,5 +1,5 @@
 name: napari-cosparse
-display_name: Cosparse
+display_name: napari-cosparse
 visibility: public
 categories: [Image Processing, IO]
 contributions:
@@ -55,11 +55,11 @@ contributions:
     - command: napari-cosparse.write_layer
       display_name: Image with geometry
       layer_types: [image]
-      filename_extensions: [.nii.gz, .nii, .tif, .tiff, .npy, .npz, .mat, .cfl, .filters]
+      filename_extensions: [.nii.gz, .nii, .tif, .tiff, .npy, .npz, .mat, .cfl, .png, .filters]
     - command: napari-cosparse.write_layer
       display_name: Mask
       layer_types: [labels]
-      filename_extensions: [.npy, .npz, .nii.gz, .nii, .tif, .tiff, .mat, .cfl]
+      filename_extensions: [.npy, .npz, .nii.gz, .nii, .tif, .tiff, .mat, .cfl, .png]
   sample_data:
     - command: napari-cosparse.head
       key: head

@@ -21,6 +21,7 @@ import napari_cosparse
 from napari_cosparse.cli.parser import main
 
 assert Path(napari_cosparse.__file__).is_relative_to(Path.cwd())
+assert all(getattr(napari_cosparse, name) for name in napari_cosparse.__all__)
 assert main(["demo", "-o", "demo"]) == 0
 assert main(["denoise", "demo/head.nii.gz", "-o", "clean.tif"]) == 0
 

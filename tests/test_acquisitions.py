@@ -228,3 +228,25 @@ def test_trajectory_units_are_recognised_or_refused_but_never_wrapped(image):
     with pytest.raises(cs.InputError, match="grid ends at"):
         described(2, trajectory_units="cycles-per-pixel")
     assert 0 < np.count_nonzero(~described(1.015).mask) < 24
+
+
+def test_a_mask_that_contradicts_the_samples_is_refused(slab):
+    scan = cs.simulate(slab.data[2, :84], pattern="lines", acceleration=3)
+    with pytest.raises(cs.InputError, match="transposed"):
+        cs.reconstruct(scan.data, mask=scan.mask.T)
+    partial = cs.simulate(slab.data[2, :84], np.tri(84, 1, -36)).data
+    assert cs.as_scan(partial, mask=scan.mask).mask.sum() == scan.mask.sum()
+
+
+def test_a_slice_with_no_samples_leaves_the_others(slab):
+    scan = cs.simulate(slab, coils=4, acceleration=3)
+    image = cs.reconstruct(scan.data * (np.arange(5) > 0)[:, None, None], axes="czyx").image
+    assert not image[0].any()
+    assert psnr(abs(image[1:]), scan.reference[1:]) > 30
+
+
+def test_a_scanners_padding_is_no_acceleration(slab):
+    padded = cs.as_scan(np.pad(cs.simulate(slab.data[2], np.ones((96, 84))).data, 24))
+    scan = cs.simulate(padded, pattern="lines", acceleration=4)
+    assert 96 * 84 / scan.mask.sum() == pytest.approx(4, rel=0.05)
+    assert scan.sampling.acceleration == pytest.approx(4, rel=0.1)

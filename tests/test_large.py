@@ -14,6 +14,7 @@ import zarr
 from hypothesis import given
 from hypothesis import strategies as st
 from oracles import psnr
+from threadpoolctl import threadpool_info
 
 import napari_cosparse as cs
 from napari_cosparse.cli.parser import main
@@ -177,3 +178,18 @@ def test_an_interrupted_run_is_marked_and_a_killed_one_leaves_nothing(tmp_path, 
     assert process.returncode == 130
     assert left == {"a.unfinished.nii.gz", "a.unfinished.cosparse.json"}
     assert psnr(cs.read(tmp_path / "a.unfinished.nii.gz").data, scan.reference) > 18
+
+
+def test_a_job_holds_blas_to_one_thread_from_any_thread(scan):
+    def counts():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    def job():
+        cs.reconstruct(scan, iterations=1, progress=lambda _: seen.append(counts()))
+
+    job_thread, seen, before = threading.Thread(target=job), [], counts()
+    job()
+    job_thread.start()
+    job_thread.join()
+    assert seen == [{1}, {1}]
+    assert counts() == before

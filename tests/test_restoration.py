@@ -232,3 +232,45 @@ def test_the_l1_denoiser_reaches_the_minimum_of_4_21():
 def test_bad_input_names_its_cause(job, arguments, options, cause):
     with pytest.raises(cs.InputError, match=cause):
         getattr(cs, job)(*arguments, **options)
+
+
+@pytest.mark.parametrize("peak", [0.1, 0.5, 3])
+def test_a_few_photons_are_all_kept(picture, random, peak):
+    counts = random.poisson(peak * np.stack([picture] * 4))
+    clean = cs.denoise(counts, noise="poisson", effort="fast").image
+    part = picture > 0.3
+    assert clean[:, part].mean() == pytest.approx(counts[:, part].mean(), rel=0.15)
+    assert clean.mean() == pytest.approx(counts.mean(), rel=0.02)
+
+
+@pytest.mark.parametrize("margin", [20, 300])
+@pytest.mark.parametrize(("noise", "level"), [("gaussian", 0.1), ("poisson", 2)])
+def test_padding_of_any_value_hides_no_noise(picture, random, margin, noise, level):
+    noisy = random.normal(picture - 0.3, level)
+    if noise == "poisson":
+        noisy = level * random.poisson(10 + 100 * picture) + 100.0
+    result = cs.denoise(np.pad(noisy, margin), noise=noise, effort="fast")
+    assert result.settings["noise_level"] == pytest.approx(level, rel=0.2)
+
+
+@pytest.mark.parametrize("axis", [0, 2])
+def test_unnamed_channels_are_restored_as_channels(picture, random, axis):
+    noisy = np.stack([random.normal(picture, 0.1) / dimming for dimming in (1, 20, 5)], axis)
+    result = cs.denoise(noisy)
+    np.testing.assert_array_equal(result.image, cs.denoise(noisy, channel_axis=axis).image)
+    assert result.axes == "zyx"
+    assert f"Axis {axis} was taken for channels" in result.summary
+    assert "channels" not in cs.denoise(noisy, axes="zyx", effort="fast").summary
+
+
+def test_a_hot_pixel_does_not_spoil_inpainting_elsewhere(picture, random):
+    known, hot = random.random(picture.shape) < 0.5, picture.copy()
+    hot[0, 0], known[0, 0] = 250, True
+    scores = [psnr(cs.inpaint(each, known).image[30:], picture[30:]) for each in (picture, hot)]
+    assert scores[1] > scores[0] - 0.7
+
+
+def test_frames_and_slices_may_share_a_mask(random):
+    image, known = random.random((2, 3, 2, 12, 10)), random.random((3, 12, 10)) < 0.7
+    changed = cs.inpaint(image, cs.Volume(known, "zyx"), axes="tzcyx", iterations=2).image != image
+    np.testing.assert_array_equal(changed, np.broadcast_to(~known[:, None], image.shape))

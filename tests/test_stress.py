@@ -27,7 +27,9 @@ resource.setrlimit(resource.RLIMIT_DATA, (3 * 2**30,) * 2)
 random.seed(0)
 ABSURD = [b"0", b"-1", b"99999999999", b"1e999", b"NaN", b"null", b'"x"', b"[]", b"{}", b""]
 for file in map(Path, sys.argv[1:]):
-    whole, read = file.read_bytes(), read_settings if file.suffix == ".json" else cs.read
+    whole, read = file.read_bytes(), cs.read
+    if file.suffix == ".json":
+        read = lambda file: read_settings(file, file)
     numbers = list(re.finditer(rb"\d+(\.\d+)?|\"\w+\"", whole))
     for trial in range(90):
         at, number = random.randrange(len(whole)), random.choice(numbers)

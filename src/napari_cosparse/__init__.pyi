@@ -6,7 +6,7 @@ from .acquisition.masks import radial_mask as radial_mask
 from .acquisition.scan import Scan as Scan
 from .errors import InputError as InputError
 from .evaluation.metrics import quality as quality
-from .gui.docks.script import run_live as run_live
+from .gui.live import run_live as run_live
 from .images.geometry import Geometry as Geometry
 from .images.volume import Volume as Volume
 from .io.files import read as read

@@ -3,6 +3,7 @@ import csv
 import numpy as np
 import pytest
 import scipy.io
+from napari._app_model import get_app_model
 
 import napari_cosparse as cs
 from napari_cosparse.evaluation.comparison import Comparison
@@ -99,3 +100,56 @@ def test_compare_scores_baselines_and_a_bart_file(viewer, undersample, slab, unt
 def test_comparing_unlike_shapes_names_them():
     with pytest.raises(cs.InputError, match=r"b has shape \(3, 3\)"):
         Comparison(np.ones((2, 2)), {"b": np.ones((3, 3))})
+
+
+def test_a_dock_behind_another_undersamples_nothing(viewer, scan, qtbot, tmp_path):
+    undersample, dock = open_dock(viewer, "Undersample"), open_dock(viewer, "Reconstruct")
+    qtbot.wait(50)
+    cs.write(tmp_path / "scan.npz", scan)
+    viewer.open(tmp_path / "scan.npz", plugin=PLUGIN)
+    dock.run.native.click()
+    dock.monitor.job.wait()
+    assert undersample.scan is None
+    np.testing.assert_array_equal(scan_of(dock.source.value).data, scan.data)
+
+    open_dock(viewer, "Undersample")
+    qtbot.waitUntil(lambda: undersample.scan is not None)
+    assert undersample.source.value.name == "scan"  # the reference, not the newer result
+    undersample.shut_down()
+
+
+def test_reading_a_file_again_undersamples_that_again(viewer, raw_file, until):
+    viewer.open(raw_file, plugin=PLUGIN)
+    undersample = open_dock(viewer, "Undersample")
+    until(lambda: not undersample.task.is_running)
+    reading = open_dock(viewer, "Reconstruct").reading
+    reading.options.controls["axes"].value = "xyc"
+    reading.apply.native.click()
+    until(lambda: not (reading.task.is_running or undersample.task.is_running))
+    assert (undersample.scan.axes, undersample.scan.simulated) == ("xyc", False)
+    undersample.shut_down()
+
+
+def test_each_acceleration_gets_its_baselines_once(viewer, undersample, until):
+    dock = open_dock(viewer, "Reconstruct")
+    for spokes in 12, 40:
+        undersample.controls.spokes.value = spokes
+        until(lambda: not undersample.task.is_running)
+        dock.run.native.click()
+        dock.monitor.job.wait()
+    compare = open_dock(viewer, "Compare")
+    for _ in range(2):
+        compare.baselines.native.click()
+        until(lambda: not (compare.baseline_task.is_running or compare.task.is_running))
+    entries = compare.view.comparison.entries
+    assert [name.split()[1] for name in entries] == ["cosparse", "zero-filled", "sense", "tv"] * 2
+    scores = np.reshape([entry.overall.psnr for entry in entries.values()], (2, 4))
+    assert (scores[0] > scores[1] + 2).all()
+
+
+def test_the_menu_and_the_buttons_share_tabbed_docks(viewer, qtbot):
+    first = open_dock(viewer, "Reconstruct")
+    get_app_model().commands.execute_command(f"{PLUGIN}.undersample").result()
+    qtbot.waitUntil(lambda: not first.is_in_front)
+    first.more[-1].native.click()
+    assert len(viewer.window.dock_widgets) == 2

@@ -8,7 +8,7 @@ from qtpy.QtWidgets import QApplication, QFileDialog
 
 import napari_cosparse as cs
 from napari_cosparse.cli.parser import main
-from napari_cosparse.gui.layers.contents import volume_layer
+from napari_cosparse.gui.layers.contents import scan_layers, volume_layer
 from napari_cosparse.gui.widgets.dock import PLUGIN, open_dock
 
 UPRIGHT = np.s_[::-1, ::-1, ::-1]
@@ -112,6 +112,9 @@ def test_learned_filters_are_shown_saved_dropped_and_used(viewer, add, slab, tmp
     )
 
 
+OUTPUTS = "d-simulate.npz", "reconstruct.nii.gz", "d-denoise.nii.gz", "learn.filters"
+
+
 @pytest.mark.parametrize("name", ["Undersample", "Reconstruct", "Restore", "Learn filters"])
 def test_copied_jobs_give_the_docks_result(viewer, noisy, tmp_path, monkeypatch, until, name):
     monkeypatch.chdir(tmp_path)
@@ -133,14 +136,22 @@ def test_copied_jobs_give_the_docks_result(viewer, noisy, tmp_path, monkeypatch,
         until(lambda: not dock.copy.task.is_running)
         text = QApplication.clipboard().text()
         assert main(shlex.split(text)[1:]) == 0 if form else exec(text) is None
-        (output,) = (
-            p
-            for p in tmp_path.iterdir()
-            if p.name in ("scan.npz", "result.nii.gz", "learned.filters")
-        )
+        (output,) = (p for p in tmp_path.iterdir() if p.name.endswith(OUTPUTS))
         thing = cs.read(output)
         np.testing.assert_array_equal(
             thing.matrix if name == "Learn filters" else thing.data, expected
         )
         output.unlink()
-    assert len(list(tmp_path.glob("source-*"))) == 2 * (name == "Reconstruct")
+    assert len(list(tmp_path.glob("source-*"))) == (name == "Reconstruct")
+
+
+def test_restore_prefers_an_original_and_shows_each_channel(viewer, add, slab, scan):
+    stack = cs.Volume(np.stack([slab.data, slab.data / 50]), "czyx", slab.geometry)
+    layer = add(volume_layer(stack, "cells"))
+    add(scan_layers(scan, "head")["zero-filled"])
+    assert open_dock(viewer, "Restore").source.value is layer
+    layer.contrast_limits = own = [0.1, 0.6]
+    viewer.dims.set_current_step(0, 1)
+    assert layer.contrast_limits[1] == pytest.approx(1 / 50, rel=0.2)
+    viewer.dims.set_current_step(0, 0)
+    assert layer.contrast_limits == own

@@ -93,7 +93,7 @@ def test_bad_images_and_deleted_layers_give_a_sentence(viewer, undersample, sett
     undersample.controls.spokes.value = 9
     viewer.layers.clear()
     settle()
-    assert "Open an image" in undersample.status.text()
+    assert "Choose an image" in undersample.status.text()
     viewer.add_image(np.where(np.eye(8), np.nan, 1))
     settle()
     assert "NaN" in undersample.status.text()

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from napari_cosparse.acquisition.recognition import is_uncentred
+from napari_cosparse.acquisition.sampling import check_agreement
 from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.acquisition.trajectory import normalised
 from napari_cosparse.arrays import Array
@@ -16,6 +17,13 @@ from napari_cosparse.images.axes import rearrange
 from napari_cosparse.images.checks import check_axes, numbers
 from napari_cosparse.images.volume import PLAIN_AXES, Volume
 from napari_cosparse.options.reading import ScanOptions
+
+OPEN = {
+    "axes": "its axes",
+    "encoded": "which axes are encoded",
+    "holds": "whether it holds k-space",
+    "variable": "which of its arrays is meant",
+}
 
 
 @ScanOptions.document
@@ -91,7 +99,11 @@ def as_scan(
                 "apply fftshift along the encoded axes."
             )
         sampled = source.data != 0
-        fields.setdefault("mask", sampled.any(axes.index("c")) if "c" in axes else sampled)
+        sampled = sampled.any(axes.index("c")) if "c" in axes else sampled
+        if "mask" in fields:
+            encoded = fields.get("encoded", getattr(source, "encoded", "yx"))
+            check_agreement(fields["mask"], sampled, axes.replace("c", ""), encoded)
+        fields.setdefault("mask", sampled)
     if isinstance(source, Scan):
         return replace(source, **fields)
     return Scan(**{"data": source.data, "geometry": source.geometry, **fields})
@@ -111,8 +123,9 @@ def as_volume(
             raise InputError(f"An image of shape {image.shape} has no channel axis {channel_axis}.")
         others, at = PLAIN_AXES[count - 1], channel_axis % count
         axes = others[:at] + "c" + others[at:]
-    require_certainty({k: v for k, v in image.guesses.items() if k != "axes" or not axes})
-    return replace(image, axes=axes or image.image_axes, guesses={})
+    image = image.named(axes)
+    require_certainty(image.guesses)
+    return replace(image, axes=image.image_axes)
 
 
 def require_certainty(guesses: Mapping[str, str]) -> None:
@@ -121,8 +134,9 @@ def require_certainty(guesses: Mapping[str, str]) -> None:
         flags = as_flags(guesses)
         keywords = ", ".join(f"{name}={value!r}" for name, value in guesses.items())
         raise InputError(
-            f"The file does not state its {' or '.join(guesses)}, so it is ambiguous. If the best "
-            f"guess is right, confirm it with {flags} (in Python, read it with {keywords})."
+            f"The file is ambiguous: it does not state {' or '.join(OPEN[k] for k in guesses)}. "
+            f"If the best guess is right, confirm it with {flags} "
+            f"(in Python, read it with {keywords})."
         )
 
 

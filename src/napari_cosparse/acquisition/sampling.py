@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from napari_cosparse.arrays import Array
+from napari_cosparse.arrays import Array, Mask
 from napari_cosparse.errors import InputError
 from napari_cosparse.images.axes import rearrange
 from napari_cosparse.images.checks import numbers
+
+MOST_DISAGREEMENT = 0.1
 
 
 class Sampling(NamedTuple):
@@ -60,6 +62,29 @@ def fitted_mask(mask: ArrayLike, shape: tuple[int, ...], axes: str, encoded: str
     if not sampled.any():
         raise InputError("The mask is empty: it samples nothing.")
     return sampled
+
+
+def check_agreement(mask: ArrayLike, nonzero: Mask, axes: str, encoded: str) -> None:
+    """Refuse a mask that claims samples which are zero, and leaves out some that are not.
+
+    Only the middle of what was measured counts, as shutters and padding empty the rest.
+    """
+    places, region = positions(encoded, axes), [slice(None)] * nonzero.ndim
+    claimed = fitted_mask(mask, nonzero.shape, axes, encoded) & nonzero.any(places, keepdims=True)
+    if not nonzero.any():
+        return
+    for axis in places:
+        size = nonzero.shape[axis]
+        lines = np.flatnonzero(np.moveaxis(nonzero, axis, 0).reshape(size, -1).any(axis=1))
+        region[axis] = slice(max(lines[0], size // 4), min(lines[-1] + 1, size - size // 4))
+    claimed, seen = claimed[tuple(region)], nonzero[tuple(region)]
+    empty, unclaimed = np.count_nonzero(claimed & ~seen), np.count_nonzero(seen & ~claimed)
+    if min(empty, unclaimed) > MOST_DISAGREEMENT * np.count_nonzero(claimed):
+        raise InputError(
+            f"The mask does not match the k-space: near the centre, {empty:,} of its samples are "
+            f"exactly zero, and it leaves out {unclaimed:,} that are not. It may be transposed or "
+            "shifted. Without a mask, the nonzero samples are used."
+        )
 
 
 def fitted_maps(maps: Array, shape: tuple[int, ...], axes: str, encoded: str) -> Array:

@@ -1,5 +1,6 @@
 """Measured or simulated k-space, with all that is known about it."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -42,6 +43,8 @@ class Scan:
         Each sample's place in cycles per pixel, and the sizes of the image's encoded axes.
     crop
         Smaller sizes for the encoded axes of the image, where they were oversampled.
+    padding
+        The zero-padded share of the grid, where it was known before the scan was undersampled.
     maps
         The user's coil sensitivities: an axis of sets, then the image with a coil axis where
         the data have theirs.
@@ -71,6 +74,7 @@ class Scan:
     trajectory: Array | None = field(default=None, repr=False)
     grid: tuple[int, ...] | None = None
     crop: tuple[int, ...] | None = None
+    padding: float | None = None
     maps: Array | None = field(default=None, repr=False)
     calibration: Array | None = field(default=None, repr=False)
     noise: Array | None = field(default=None, repr=False)
@@ -140,12 +144,19 @@ class Scan:
         sizes = dict(zip(self.encoded_positions, self.crop or (), strict=False))
         return tuple(sizes.get(axis, size) for axis, size in enumerate(self.grid_shape))
 
+    @property
+    def padded_share(self) -> float:
+        """How much of the grid is a scanner's zero padding, and so no part of the acceleration."""
+        if self.padding is not None or self.simulated:
+            return self.padding or 0.0
+        return 1 - math.prod(each.measured_size / each.size for each in self.borders.values())
+
     @cached_property
     def sampling(self) -> Sampling:
         """The sampled share and the acceleration that were achieved."""
         real = self.real and self.trajectory is None
         known = self.mask | mirrored(self.mask, self.encoded_positions) if real else self.mask
-        points = np.prod(self.grid_shape)
+        points = math.prod(self.grid_shape) * (1 - self.padded_share)
         shares = (float(np.count_nonzero(each) / points) for each in (self.mask, known))
         return Sampling(next(shares), next(shares), real)
 
@@ -215,7 +226,7 @@ class Scan:
 
     def part(self, region: tuple[slice, ...]) -> Self:
         """The scan of some slices or frames of the image; ``region`` spans the encoded axes."""
-        frames = region if self.trajectory is None else region[: -len(self.encoded)]
+        frames = self._frames_of(region)
         with_coils = list(frames)
         if "c" in self.axes:
             with_coils.insert(self.axes.index("c"), slice(None))
@@ -226,6 +237,13 @@ class Scan:
             name: array[tuple(cuts[name])] for name, array in given.items() if array is not None
         }
         return replace(self, **parts)
+
+    def has_samples_in(self, region: tuple[slice, ...]) -> bool:
+        """Whether anything was measured of such a region."""
+        return bool(self.mask[self._frames_of(region)].any())
+
+    def _frames_of(self, region: tuple[slice, ...]) -> tuple[slice, ...]:
+        return region if self.trajectory is None else region[: -len(self.encoded)]
 
     def _fitted_trajectory(self, trajectory: Array) -> Array:
         dimensions = len(self.encoded)

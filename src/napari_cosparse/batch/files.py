@@ -1,6 +1,5 @@
 """One job over many files, skipping what is done."""
 
-import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -12,6 +11,7 @@ from napari_cosparse.batch.inputs import named_inputs
 from napari_cosparse.errors import InputError
 from napari_cosparse.evaluation.tables import write_rows
 from napari_cosparse.io.atomic import check_writable, staged
+from napari_cosparse.io.digest import digest
 from napari_cosparse.options.batch import ClusterOptions
 
 SUMMARY, LEDGER = "summary.csv", ".cosparse-batch"
@@ -73,14 +73,14 @@ def _once(
 ) -> str:
     """Run on a worker, unless the ledger says that this output came from the same job."""
     plain = {
-        k: _digest(v) if isinstance(v, Path) else v
+        k: digest(v) if isinstance(v, Path) else v
         for k, v in settings.items()
         if k not in RESOURCES
     }
-    claim = {"input": _digest(source), "settings": repr(sorted(plain.items()))}
+    claim = {"input": digest(source), "settings": repr(sorted(plain.items()))}
     entry = output.parent / LEDGER / f"{output.name}.json"
     earlier = json.loads(entry.read_bytes()) if entry.exists() else {}
-    if output.exists() and earlier == claim | {"output": _digest(output)}:
+    if output.exists() and earlier == claim | {"output": digest(output)}:
         return "skipped"
 
     def note(contents: dict[str, Any]) -> None:
@@ -96,15 +96,5 @@ def _once(
     except Exception:
         entry.unlink()
         raise
-    note(claim | {"output": _digest(output)})
+    note(claim | {"output": digest(output)})
     return "done"
-
-
-def _digest(path: Path) -> str:
-    """Of a file's bytes, with those of a BART header beside it; or of a folder's files."""
-    beside = [path.with_suffix(".hdr")] if path.suffix == ".cfl" else []
-    total = hashlib.sha256()
-    for file in filter(Path.is_file, [path, *beside, *sorted(path.glob("**/*"))]):
-        with file.open("rb") as stream:
-            total.update(hashlib.file_digest(stream, "sha256").digest())
-    return total.hexdigest()

@@ -9,7 +9,6 @@ from typing import Any
 import napari_cosparse as cs
 from napari_cosparse.acquisition.describing import as_flags
 from napari_cosparse.cli.jobs import (
-    check_outputs,
     deblur,
     denoise,
     in_batch,
@@ -19,6 +18,7 @@ from napari_cosparse.cli.jobs import (
     simulate,
     solve,
 )
+from napari_cosparse.cli.outputs import check_outputs
 from napari_cosparse.errors import InputError
 from napari_cosparse.images.upright import Upright
 from napari_cosparse.io.files import input_format

@@ -1,7 +1,5 @@
 """The subcommands that turn one input into one output. Arguments arrive by name from ``parser``."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,15 +7,13 @@ from typing import Any
 
 import napari_cosparse as cs
 from napari_cosparse.acquisition.describing import as_volume
-from napari_cosparse.cli.parser import IMAGE_READING, SIMULATE_READING
+from napari_cosparse.cli.outputs import check_distinct, check_outputs, keeping_unfinished, wrote
 from napari_cosparse.errors import InputError
 from napari_cosparse.images.upright import Upright
-from napari_cosparse.io.atomic import check_writable, staged, unfinished_name
-from napari_cosparse.io.files import ZARR, check_output, read_array
+from napari_cosparse.io.atomic import staged
+from napari_cosparse.io.files import PNG, ZARR, check_output, read_array
 from napari_cosparse.io.record import read_settings
-from napari_cosparse.options.reading import ReadOptions
-
-PICTURE_SUFFIXES = (".png", ".pdf", ".svg")
+from napari_cosparse.options.reading import IMAGE_READING, SOURCE_READING, ReadOptions
 
 
 def simulate(
@@ -33,14 +29,14 @@ def simulate(
     check_output(output, cs.Scan, overwrite=overwrite)
     if save_mask:
         check_output(save_mask, cs.Volume, overwrite=overwrite)
-    _check_distinct([source, mask], output, save_mask)
-    volume = cs.read(source, **{name: options.pop(name, None) for name in SIMULATE_READING})
+    check_distinct([source, mask], output, save_mask)
+    volume = cs.read(source, **{name: options.pop(name, None) for name in SOURCE_READING})
     scan = cs.simulate(volume, read_array(mask) if mask else None, **options)
     cs.write(output, scan, overwrite=overwrite)
     if save_mask:
         cs.write(save_mask, scan.mask_volume, overwrite=overwrite)
     if not quiet:
-        print(f"{scan.summary}\nWrote {output}")
+        print(scan.summary, wrote(output, save_mask), sep="\n")
 
 
 def reconstruct(
@@ -59,13 +55,16 @@ def reconstruct(
     check_outputs(output, picture, overwrite)
     if uncertainty:
         check_output(uncertainty, cs.Volume, overwrite=overwrite)
-    _check_distinct(
+    check_distinct(
         [source, operator, *map(options.get, ("mask", "maps", "trajectory"))],
         output,
         picture,
         uncertainty,
     )
-    reading, earlier = read_settings(like) if like else ({}, {})
+    reading, earlier = read_settings(like, source) if like else ({}, {})
+    if like and not quiet:
+        taken = {k: v for k, v in (reading | earlier).items() if k not in options}
+        print(f"Taken from {like}: {', '.join(f'{k}={v}' for k, v in taken.items()) or 'nothing'}")
     options = reading | earlier | options | _filters(operator)
     scan = cs.read(source, **{name: options.pop(name, None) for name, _ in ReadOptions.declared()})
     scan = cs.as_scan(scan)
@@ -73,6 +72,8 @@ def reconstruct(
     if uncertainty:
         spread = cs.uncertainty(scan, progress=not quiet, **options)
         cs.write(uncertainty, spread.volume, overwrite=overwrite)
+        if not quiet:
+            print(wrote(uncertainty))
 
 
 def _restore(
@@ -87,21 +88,24 @@ def _restore(
     **options: Any,
 ) -> None:
     """Write a restored image."""
-    streams = check_output(output, cs.Result, overwrite=overwrite) is ZARR and not magnitude
-    if removed:
-        check_output(removed, cs.Volume, overwrite=overwrite)
+    kind = check_output(output, cs.Result, overwrite=overwrite)
+    streams = kind is ZARR and not magnitude
+    if removed and check_output(removed, cs.Volume, overwrite=overwrite) is PNG:
+        raise InputError("What was removed is signed, which PNG cannot hold. Use .tif.")
     files = {
         name: file for name in ("known", "missing", "psf") if (file := options.pop(name, None))
     }
-    _check_distinct([source, operator, *files.values()], output, removed)
+    check_distinct([source, operator, *files.values()], output, removed)
     reading = {name: options.pop(name, None) for name in IMAGE_READING}
     volume = cs.read(source, axes=options.get("axes"), **reading)
+    if kind is PNG:
+        PNG.load().check_fit(volume.image_axes, volume.shape, volume.data.dtype)
     inputs = {name: cs.read(file) for name, file in files.items()} | _filters(operator)
     if "missing" in inputs:
-        missing = as_volume(inputs.pop("missing"))
-        inputs["known"] = replace(missing, data=missing.data == 0)
+        missing = inputs.pop("missing")
+        inputs["known"] = replace(as_volume(missing), data=missing.data == 0, axes=missing.axes)
     inputs |= {"out": output, "overwrite": overwrite} if streams else {}
-    with _keeping_unfinished(output, magnitude):
+    with keeping_unfinished(output, magnitude):
         result = getattr(cs, function)(volume, progress=not quiet, **inputs, **options)
     if not streams:
         cs.write(output, result, magnitude=magnitude, overwrite=overwrite)
@@ -110,7 +114,7 @@ def _restore(
             removed, replace(result.volume, data=volume.data - result.image), overwrite=overwrite
         )
     if not quiet:
-        print(f"{result.summary}\nWrote {output}")
+        print(result.summary, wrote(output, removed), sep="\n")
 
 
 denoise, inpaint, deblur = (partial(_restore, name) for name in ("denoise", "inpaint", "deblur"))
@@ -127,17 +131,17 @@ def learn(
 ) -> None:
     """Write filters learned from images."""
     check_output(output, cs.Operator, overwrite=overwrite)
-    _check_distinct([operator], output)
-    reading = {name: options.pop(name, None) for name in SIMULATE_READING}
+    check_distinct([operator], output)
+    reading = {name: options.pop(name, None) for name in SOURCE_READING}
     images = [cs.read(each, **reading) for each in source]
     masks = [cs.read(region) for region in regions] if regions else None
-    with _keeping_unfinished(output):
+    with keeping_unfinished(output):
         result = cs.learn(
             images, regions=masks, progress=not quiet, **_filters(operator), **options
         )
     cs.write(output, result, overwrite=overwrite)
     if not quiet:
-        print(f"{result.summary}\nWrote {output}")
+        print(result.summary, wrote(output), sep="\n")
 
 
 def in_batch(job: str, source: Path, **arguments: Any) -> None:
@@ -147,18 +151,6 @@ def in_batch(job: str, source: Path, **arguments: Any) -> None:
     ):
         arguments.pop(unknown, None)
     globals()[job](source=[source] if job == "learn" else source, quiet=True, **arguments)
-
-
-@contextmanager
-def _keeping_unfinished(output: Path, magnitude: bool | None = None) -> Iterator[None]:
-    """On Ctrl-C, write what there is under a name that says so."""
-    try:
-        yield
-    except cs.Interrupted as interruption:
-        if interruption.kept_in is None:
-            cs.write(name := unfinished_name(output), interruption.result, magnitude=magnitude)
-            interruption.kept_in = name
-        raise
 
 
 def _filters(file: Path | None) -> dict[str, Any]:
@@ -176,7 +168,7 @@ def solve(
     **options: Any,
 ) -> None:
     """Reconstruct, write, and report."""
-    with _keeping_unfinished(output, magnitude):
+    with keeping_unfinished(output, magnitude):
         result = cs.reconstruct(scan, progress=not quiet, **options)
     cs.write(output, result, magnitude=magnitude, overwrite=overwrite)
     images = (
@@ -205,25 +197,4 @@ def solve(
     print(scan.summary, result.summary, sep="\n")
     for name, score in scores.items():
         print(f"{name + ':':16}{score}")
-    print("Wrote", " and ".join(str(path) for path in (output, picture) if path))
-
-
-def check_outputs(image: Path, picture: Path | None, overwrite: bool) -> None:
-    """Fail before a reconstruction, not after it."""
-    check_output(image, cs.Result, overwrite=overwrite)
-    if picture:
-        check_writable(picture, overwrite=overwrite)
-        if picture.suffix.lower() not in PICTURE_SUFFIXES:
-            raise InputError(f"The picture's name must end in {', '.join(PICTURE_SUFFIXES)}.")
-
-
-def _check_distinct(inputs: list[Path | None], *outputs: Path | None) -> None:
-    """Not even --overwrite lets an output replace an input, or another output."""
-
-    def files(paths: Iterable[Path | None]) -> list[Path]:
-        given = (path.resolve() for path in paths if path)
-        return [path.with_suffix(".cfl") if path.suffix == ".hdr" else path for path in given]
-
-    written = files(outputs)
-    if len(set(written) - set(files(inputs))) < len(written):
-        raise InputError("The input and each output need different file names.")
+    print(wrote(output, picture))

@@ -11,13 +11,10 @@ from napari_cosparse.errors import InputError
 from napari_cosparse.options.batch import ClusterOptions, StudyOptions
 from napari_cosparse.options.declaration import Options
 from napari_cosparse.options.learning import LearnOptions
-from napari_cosparse.options.reading import ReadOptions
+from napari_cosparse.options.reading import IMAGE_READING, SOURCE_READING, ReadOptions
 from napari_cosparse.options.reconstruction import ReconstructOptions
 from napari_cosparse.options.restoration import DenoiseOptions, RestoreOptions
 from napari_cosparse.options.simulation import SimulateOptions
-
-IMAGE_READING = ("variable", "holds")
-SIMULATE_READING = (*IMAGE_READING, "axes")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -75,7 +72,7 @@ def build_parser() -> ArgumentParser:
 
     study = _command(commands, "study", "Tabulate and plot quality against acceleration.")
     _add_many(study, "Images or fully sampled scans")
-    _add_options(study, "reading the files", ReadOptions, only=SIMULATE_READING)
+    _add_options(study, "reading the files", ReadOptions, only=SOURCE_READING)
     _add_options(study, "the study", StudyOptions)
     return parser
 
@@ -121,7 +118,7 @@ def _add_jobs(commands: Any, *, is_batch: bool) -> None:
         save_mask="Also write the mask.",
     )
     _add_files(simulate, mask="Use this mask.")
-    _add_options(simulate, "reading the file", ReadOptions, only=SIMULATE_READING)
+    _add_options(simulate, "reading the file", ReadOptions, only=SOURCE_READING)
     _add_options(simulate, "mask and simulation", SimulateOptions)
 
     reconstruct = job(
@@ -171,7 +168,7 @@ def _add_jobs(commands: Any, *, is_batch: bool) -> None:
             metavar="FILE",
             help="For each image, a mask to learn in.",
         )
-    _add_options(learn, "reading the files", ReadOptions, only=SIMULATE_READING)
+    _add_options(learn, "reading the files", ReadOptions, only=SOURCE_READING)
     _add_options(learn, "learning", LearnOptions)
 
 

@@ -37,6 +37,11 @@ class Geometry:
             raise InputError("The affine must be a finite, invertible 4 x 4 matrix.")
         object.__setattr__(self, "affine", affine)
 
+    @property
+    def is_stated(self) -> bool:
+        """Whether the affine says anything; many programs write the identity for want of one."""
+        return not np.array_equal(self.affine, np.eye(4))
+
     def spacing(self, axes: str) -> tuple[float, ...]:
         """The voxel's size along each named axis; 1 for axes that are not spatial."""
         sizes = dict(zip("xyz", np.linalg.norm(self.affine[:3, :3], axis=0), strict=True))

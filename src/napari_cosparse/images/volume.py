@@ -66,16 +66,19 @@ class Volume:
         """Some of the voxels, in memory. Their geometry is still that of the whole."""
         return replace(self, data=numbers(self.data[region], "The image"))
 
-    def fitted(self, mask: "Volume | ArrayLike", what: str) -> "Volume":
-        """A mask on this image's axes. All channels may share it."""
-        axes = self.image_axes
-        data = (mask if isinstance(mask, Volume) else Volume(mask)).data != 0  # type: ignore[arg-type]
-        own = (mask.axes if isinstance(mask, Volume) else None) or axes
-        own = own if len(own) == data.ndim else own.replace("c", "")
-        sizes = dict(zip(axes, self.shape, strict=True))
-        if set(axes) - set(own) - {"c"} or data.shape != tuple(map(sizes.get, own)):
-            raise InputError(f"{what} has shape {data.shape}, but the image {self.shape}.")
-        return Volume(np.broadcast_to(rearrange(data, own, axes), self.shape), axes, self.geometry)
+    def named(self, axes: str | None) -> "Volume":
+        """With the axes that the user gives, if any. The geometry says which are y and x."""
+        if not axes:
+            return self
+        check_axes(axes, self.shape)
+        own = self.axes or axes
+        if self.geometry.is_stated and any(own.index(a) != axes.index(a) for a in "yx"):
+            raise InputError(
+                f"This image's geometry goes with the axes {own}, which are in Python's order, "
+                f"slowest first. Calling them {axes} would put its voxels elsewhere."
+            )
+        guesses = {name: value for name, value in self.guesses.items() if name != "axes"}
+        return replace(self, axes=axes, guesses=guesses)
 
 
 Image = Volume | ArrayLike

@@ -1,5 +1,6 @@
 """Writing that leaves either the whole new file or whatever was there before."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -11,16 +12,23 @@ from napari_cosparse.errors import InputError
 
 def check_writable(path: Path, *, overwrite: bool) -> None:
     """Fail now, not after a long job, if ``path`` must not or cannot be written."""
-    if path.is_dir() and not (
-        path.suffix == ".zarr" and any(map(Path.exists, (path / "zarr.json", path / ".zarray")))
-    ):
-        raise InputError(f"{path} is a folder; give the name of a file.")
+    if path.is_dir() and not _is_zarr_array(path):
+        raise InputError(f"{path} is a folder or a group of arrays; give the name of a file.")
     if not overwrite and (path.exists() or path.is_symlink()):
         raise FileExistsError(
             f"{path} exists already. To replace it, pass --overwrite (overwrite=True in Python)."
         )
     if not path.parent.is_dir():
         raise InputError(f"The folder {path.parent} does not exist.")
+
+
+def _is_zarr_array(folder: Path) -> bool:
+    """The only kind of folder that we write, and so the only one that we replace."""
+    metadata = folder / "zarr.json"
+    is_current = (
+        metadata.exists() and re.search(rb'"node_type":\s*"group"', metadata.read_bytes()) is None
+    )
+    return folder.suffix == ".zarr" and (is_current or (folder / ".zarray").exists())
 
 
 def unfinished_name(path: Path) -> Path:

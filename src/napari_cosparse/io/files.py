@@ -16,6 +16,7 @@ from napari_cosparse.errors import InputError
 from napari_cosparse.images.volume import Volume
 from napari_cosparse.io import record
 from napari_cosparse.io.atomic import check_writable, staged
+from napari_cosparse.io.digest import digest
 from napari_cosparse.io.formats import cfl
 from napari_cosparse.io.interpretation import interpret
 from napari_cosparse.model.operator import Operator
@@ -42,6 +43,7 @@ DICOM = Format("DICOM", "dicom", (".dcm", ".ima"))
 ZARR_MARKS = ("zarr.json", ".zarray", ".zgroup")
 FILTERS = Format("a file of filters", "filters", (".filters",), (Operator,))
 ZARR = Format("Zarr", "zarr", (".zarr",), (Volume,))
+PNG = Format("PNG", "png", (".png",), (Volume,))
 FORMATS = (
     Format("NIfTI", "nifti", (".nii", ".nii.gz"), (Volume,), for_viewing=True),
     Format("TIFF", "tiff", (".tif", ".tiff"), (Volume,), for_viewing=True),
@@ -51,7 +53,7 @@ FORMATS = (
     BART,
     Format("ISMRMRD, fastMRI or HDF5", "hdf5", (".h5", ".hdf5", ".mrd")),
     DICOM,
-    Format("PNG", "png", (".png",)),
+    PNG,
     ZARR,
     FILTERS,
 )
@@ -84,14 +86,15 @@ def read(path: str | PathLike[str], **options: Any) -> Any:
         arrays["trajectory"] = (
             np.stack([points.imag, points.real], -1) if np.iscomplexobj(points) else points
         )
-    with _naming(path, kind):
+    with _naming(path, kind, "cannot be read that way."):
         thing = interpret(thing, settings, arrays)
     given = {
         k: str(v) if isinstance(v, PathLike) else v for k, v in options.items() if v is not None
     }
-    return (
-        replace(thing, reading={"file": path.name, **given}) if isinstance(thing, Scan) else thing
-    )
+    if not isinstance(thing, Scan):
+        return thing
+    identity = {"digest": digest(path)} if settings.maps else {}  # maps suit no other scan
+    return replace(thing, reading={"file": path.name, **identity, **given})
 
 
 def write(
@@ -122,7 +125,11 @@ def write(
     kind = check_output(path, type(thing), overwrite=overwrite)
     if isinstance(thing, Result):
         magnitude = kind.for_viewing if magnitude is None else magnitude
-        write(path, thing.volume, magnitude=magnitude, overwrite=overwrite)
+        volume = thing.volume
+        if kind is PNG and thing.source_type in (np.uint8, np.uint16):  # as the picture came
+            whole = np.rint(thing.image).clip(0, np.iinfo(thing.source_type).max)
+            volume = replace(volume, data=whole.astype(thing.source_type))
+        write(path, volume, magnitude=magnitude, overwrite=overwrite)
         record.add_entry(path, thing, record.earlier_entries(path, overwrite=overwrite))
         return
     if not isinstance(thing, Scan | Volume | Operator):
@@ -144,7 +151,7 @@ def check_output(path: Path, contents: type, *, overwrite: bool) -> Format:
     base = next((each for each in names if issubclass(contents, each)), Volume)
     able = [kind for kind in FORMATS if base in kind.writes]
     if (kind := _by_suffix(path)) not in able or kind is None:
-        known = ", ".join(kind.suffixes[0] for kind in able)
+        known = ", ".join(suffix for kind in able for suffix in kind.suffixes)
         what = names.get(base, "An image")
         raise InputError(f"{what} cannot be saved as {path.name}; the name must end in {known}.")
     return kind
@@ -185,10 +192,11 @@ def read_array(path: Path) -> Any:
 
 
 @contextmanager
-def _naming(path: Path, kind: Format) -> Iterator[None]:
+def _naming(path: Path, kind: Format, trouble: str = "") -> Iterator[None]:
     """Each library has its own errors for a damaged file; give ours, with the file's name."""
     try:
         yield
     except Exception as error:
+        trouble = trouble or f"cannot be read as {kind.name}."
         reason = " ".join(str(error).split()) or type(error).__name__
-        raise InputError(f"{path} cannot be read as {kind.name}. {reason}") from error
+        raise InputError(f"{path} {trouble} {reason}") from error

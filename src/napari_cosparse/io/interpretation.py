@@ -25,6 +25,8 @@ def interpret(thing: Scan | Volume, options: ReadOptions, arrays: dict[str, Any]
     if isinstance(thing, Scan):
         return as_scan(thing, **keywords)
 
+    if options.axes and len(options.axes) == thing.data.ndim:
+        thing = thing.named(options.axes)
     data, guesses = thing.data, dict(thing.guesses)
     axes = options.axes or thing.axes
     if options.axes:

@@ -8,6 +8,7 @@ from typing import Any
 
 from napari_cosparse.errors import InputError
 from napari_cosparse.io.atomic import staged
+from napari_cosparse.io.digest import digest
 from napari_cosparse.io.formats import filters, header
 from napari_cosparse.model.operator import Operator
 from napari_cosparse.options.reading import ReadOptions
@@ -51,10 +52,14 @@ def add_entry(output: Path, result: Result, earlier: Mapping[str, Any]) -> None:
         scratch.write_text(json.dumps(record, indent=1, default=_plain) + "\n")
 
 
-def read_settings(output: Path) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The keywords given to read and reconstruct for a result file, or a record's last one."""
+def read_settings(output: Path, source: Path) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The keywords given to read and reconstruct for a result file, or a record's last one.
+
+    Coil maps are among them only if ``source`` is the scan that they were given for.
+    """
     is_record = output.name.endswith(".json")
-    entries = _entries(output if is_record else output.with_name(stem(output) + SUFFIX))
+    record = output if is_record else output.with_name(stem(output) + SUFFIX)
+    entries = _entries(record) if record.exists() else {}
     name = next(reversed(entries), None) if is_record else output.name
     entry = entries.get(name or "", {})
     settings, reading = entry.get("requested"), entry.get("input", {})
@@ -63,7 +68,9 @@ def read_settings(output: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     if "operator" in settings:
         settings["operator"] = filters.decoded(settings["operator"])
     known = {"operator", *dict(ReconstructOptions.declared()), *dict(ReadOptions.declared())}
-    reading.pop("file", None)
+    name, identity = reading.pop("file", None), reading.pop("digest", None)
+    if "maps" in reading and not (identity == digest(source) if identity else name == source.name):
+        del reading["maps"]
     if unknown := (set(settings) | set(reading)) - known:
         raise InputError(
             f"The record for {output} has unknown settings: {', '.join(sorted(unknown))}."

@@ -1,7 +1,8 @@
 """A job as data: it can be run, or written down as a script and as a command that do the same."""
 
+import filecmp
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +12,10 @@ import numpy as np
 import napari_cosparse as cs
 from napari_cosparse.images.volume import is_lazy
 from napari_cosparse.io.files import FILTERS
+from napari_cosparse.io.record import stem
+from napari_cosparse.options.reading import SOURCE_READING, ReadOptions
+
+SUFFIXES = {"learn": ".filters", "simulate": ".npz"}
 
 
 class File(NamedTuple):
@@ -75,9 +80,7 @@ class Call:
         for name, each in self._all():
             file = (self._can_name(name, each) and each.file) or _saved(each.thing, folder, name)
             files.setdefault(name, []).append(file._replace(path=file.path.resolve()))
-        output = {"learn": "learned.filters", "simulate": "scan.npz"}.get(
-            self.function, "result.nii.gz"
-        )
+        output = self._output_name()
 
         def reads(name: str) -> str:
             texts = [f"cs.read({_arguments(f.reading, repr(str(f.path)))})" for f in files[name]]
@@ -111,11 +114,20 @@ class Call:
             yield from ((name, each) for each in ([given] if isinstance(given, Input) else given))
 
     def _can_name(self, name: str, given: Input) -> bool:
-        """Commands have flags for how to read only a scan, not other inputs."""
-        takes_flags = name == "source" and self.function == "reconstruct"
-        return (
-            given.file is not None and (takes_flags or not given.file.reading) and given.is_filed()
-        )
+        """Commands have flags for how to read only a single source, not other inputs."""
+        flags: Iterable[str] = ()
+        if name == "source" and isinstance(self.source, Input):
+            flags = (
+                dict(ReadOptions.declared()) if self.function == "reconstruct" else SOURCE_READING
+            )
+        return given.file is not None and set(given.file.reading) <= set(flags) and given.is_filed()
+
+    def _output_name(self) -> str:
+        """Named after the source and the job; a microscope's or camera's image stays a TIFF."""
+        file = self.source.file if isinstance(self.source, Input) else None
+        is_picture = file is not None and file.path.suffix.lower() in (".tif", ".tiff", ".png")
+        suffix = SUFFIXES.get(self.function, ".tif" if is_picture else ".nii.gz")
+        return f"{stem(file.path).lstrip('-') + '-' if file else ''}{self.function}{suffix}"
 
 
 def _saved(thing: Any, folder: Path | None, name: str) -> File:
@@ -124,6 +136,10 @@ def _saved(thing: Any, folder: Path | None, name: str) -> File:
     paths = (folder / f"{name}-{number}{suffix}" for number in range(1, 10**6))
     path = next(path for path in paths if not path.exists())
     cs.write(path, thing)
+    for earlier in folder.glob(f"{name}-*{suffix}"):  # the job may have been copied before
+        if earlier != path and filecmp.cmp(earlier, path, shallow=False):
+            path.unlink()
+            return File(earlier)
     return File(path)
 
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from napari_cosparse.acquisition.describing import as_volume
 from napari_cosparse.errors import InputError
+from napari_cosparse.images.overlay import laid_over
 from napari_cosparse.images.volume import Image
 from napari_cosparse.jobs.progress import reporting
 from napari_cosparse.judging.figures import figures
@@ -151,7 +152,7 @@ def _sampled(
         channels = volume.arranged(order)
         arrays += list(channels)
         masks += [
-            None if region is None else volume.fitted(region, "A region").arranged(order)[0]
+            None if region is None else laid_over(volume, region, "A region").arranged(order)[0]
         ] * len(channels)
     patch = np.atleast_1d(settings.patch or ()).tolist()
     return sample_patches(arrays, patch, settings.count or 0, regions=masks, seed=settings.seed)

@@ -13,6 +13,7 @@ from scipy.sparse.linalg import LinearOperator, aslinearoperator
 from napari_cosparse.acquisition.describing import as_volume
 from napari_cosparse.errors import InputError
 from napari_cosparse.images.checks import check_size, single_precision
+from napari_cosparse.images.overlay import laid_over
 from napari_cosparse.images.volume import Image
 from napari_cosparse.io.streaming import into_zarr
 from napari_cosparse.jobs.progress import reporting
@@ -21,7 +22,7 @@ from napari_cosparse.machine.threads import limited_to
 from napari_cosparse.model.operator import FullOperator, Operator
 from napari_cosparse.options.restoration import DenoiseOptions, RestoreOptions
 from napari_cosparse.restoration import plans
-from napari_cosparse.restoration.layout import Layout
+from napari_cosparse.restoration.layout import Layout, unnamed_channel_axis
 from napari_cosparse.restoration.tiles import sample_of, tiles_within
 from napari_cosparse.solvers.pieces import Piece, Region, budget, one_by_one
 from napari_cosparse.solvers.result import Result, drain
@@ -60,6 +61,8 @@ def denoise(
         return plans.denoising(part.pixels(), part.channels, settings, operator)
 
     job = _Job(image, DenoiseOptions, options, operator, progress)
+    if options.get("axes") is None and operator is None:
+        job.find_channels()
     return job.run(plan, job.tiles("denoise", out), out, overwrite)
 
 
@@ -84,7 +87,7 @@ def inpaint(
         Nonzero where pixels are known, with the image's shape; channels may share it.
     """
     job = _Job(image, RestoreOptions, options, operator, progress)
-    mask = None if known is None else job.volume.fitted(known, "The mask of known pixels")
+    mask = None if known is None else laid_over(job.volume, known, "The mask")
     tiles = job.tiles("inpaint", out)
 
     def plan(part: Layout, region: Region, settings: RestoreOptions) -> plans.Plan:
@@ -196,21 +199,33 @@ class _Job:
         is_linear: bool = False,
     ) -> None:
         self._settings = settings = kind(**options)
-        self.volume = as_volume(image, axes=settings.axes, channel_axis=settings.channel_axis)
+        self.volume = self._given = as_volume(
+            image, axes=settings.axes, channel_axis=settings.channel_axis
+        )
         self._asked = options | ({} if operator is None else {"operator": operator})
         suits_gpu = settings.method == "cosparse" and not (
             is_linear or settings.effort == "best" or isinstance(operator, FullOperator)
         )
-        self._falls_back = settings.device == "cuda" and not suits_gpu
+        self._notes: tuple[str, ...] = ()
+        self._device = settings.device
         if settings.device == "cuda":
             require_gpu()
+            if not suits_gpu:
+                self._device, self._notes = "cpu", (ON_CPU,)
         self._progress, self._limit = progress, budget(settings.memory_limit)
+
+    def find_channels(self) -> None:
+        """Restore apart what seems to be channels, and say so. The result keeps its axes."""
+        if (axis := unnamed_channel_axis(self.volume)) is not None:
+            named = as_volume(self.volume.data, channel_axis=axis)
+            self.volume = replace(self.volume, axes=named.axes)
+            self._notes += (f"Axis {axis} was taken for channels; name the axes if it is not.",)
 
     def tiles(self, job: str, out: Target, reach: int = 0) -> list[Piece]:
         return tiles_within(self._limit, self.volume, job, keeps_output=out is None, reach=reach)
 
     def run(self, plan: Planner, tiles: list[Piece], out: Target, overwrite: bool) -> Result:
-        volume = self.volume
+        volume = self._given
         kind = np.result_type(volume.data.dtype, np.float32)
         with limited_to(self._settings.threads):
             if out is not None:
@@ -228,8 +243,7 @@ class _Job:
 
     def _planned(self, plan: Planner, region: Region, settings: RestoreOptions) -> plans.Plan:
         part = Layout(self.volume.part(region))
-        made = plan(part, region, replace(settings, device="cpu") if self._falls_back else settings)
-        made = made._replace(notes=made.notes + (ON_CPU,) * self._falls_back)
+        made = plan(part, region, replace(settings, device=self._device))
         return made._replace(finish=lambda image: part.restored(made.finish(image)))
 
     def _tiled(self, plan: Planner, tiles: list[Piece], image: Any) -> Result:
@@ -238,13 +252,13 @@ class _Job:
             whole = self._planned(plan, tiles[0].solved, settings)
             solver = one_by_one(tiles, lambda _: whole[:2], image)
             return self._drained(whole._replace(solver=solver, finish=_unchanged))
-        notes: tuple[str, ...] = (ON_CPU,) * self._falls_back
+        notes: tuple[str, ...] = ()
         if isinstance(settings, DenoiseOptions):  # the tiles must agree on the noise
             sample = Layout(sample_of(self.volume))
             survey = plans.denoising(
                 sample.pixels(), sample.channels, replace(settings, device="cpu"), None
             )
-            settings, notes = replace(settings, **survey.found), survey.notes + notes
+            settings, notes = replace(settings, **survey.found), survey.notes
             found.update(survey.found)
         solver = one_by_one(tiles, lambda at: self._planned(plan, at, settings)[:2], image)
         return self._drained(plans.Plan(solver, _unchanged, found, notes))
@@ -252,9 +266,14 @@ class _Job:
     def _drained(self, plan: plans.Plan) -> Result:
         operator = {k: v for k, v in self._asked.items() if k == "operator"}
         values = asdict(self._settings) | dict(plan.found) | operator
-        volume = self.volume
+        given, notes = self._given, plan.notes + self._notes
         output = Output(
-            plan.finish, volume.image_axes, volume.geometry, plan.notes, figure=plan.figure
+            plan.finish,
+            given.image_axes,
+            given.geometry,
+            notes,
+            figure=plan.figure,
+            source_type=given.data.dtype,
         )
         with reporting(self._progress) as report:
             return drain(plan.solver, report, values, output, self._asked)

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from napari_cosparse.acquisition.describing import require_certainty
+from napari_cosparse.acquisition.describing import as_volume, require_certainty
 from napari_cosparse.acquisition.encoding import TrajectoryEncoding
 from napari_cosparse.acquisition.fourier import to_image, to_kspace
 from napari_cosparse.acquisition.masks import build_mask
 from napari_cosparse.acquisition.receivers import random_phase, ring_maps
+from napari_cosparse.acquisition.resampling import resized
 from napari_cosparse.acquisition.sampling import fitted_mask, positions
 from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.acquisition.trajectory import golden_spokes
@@ -48,21 +49,21 @@ def simulate(
     asks_for_one = settings.spokes or settings.acceleration or settings.true_radial
     if mask is not None and asks_for_one:
         raise InputError("Give a mask, or spokes or an acceleration to make one, not both.")
+    if settings.true_radial and settings.pattern not in ("radial", "radial-golden"):
+        raise InputError(f"True radial spokes follow the golden angle, not {settings.pattern}.")
     if isinstance(volume, Scan):
         full = _measured(volume, settings)
     else:
-        source = volume if isinstance(volume, Volume) else Volume(volume)  # type: ignore[arg-type]
-        require_certainty({k: v for k, v in source.guesses.items() if not (axes and k == "axes")})
-        full = _transformed(replace(source, axes=axes or source.axes), settings)
+        full = _transformed(as_volume(volume, axes=axes), settings)
 
     if settings.true_radial:
         fields = _spokes_off_grid(full, settings)
     else:
         if mask is None:
-            mask = _mask_along(full.encoded_positions, full.mask.shape, settings)
+            mask = _mask_for(full, settings)
         given = mask.data if isinstance(mask, Volume) else mask
         chosen = fitted_mask(given, full.mask.shape, full.image_axes, full.encoded)
-        fields = {"data": full.data, "mask": chosen & full.mask}
+        fields = {"data": full.data, "mask": chosen & full.mask, "padding": full.padded_share}
     if settings.noise and full.reference is not None:
         shape = (*fields["data"].shape, 2)
         parts = np.random.default_rng(settings.seed).standard_normal(shape, np.float32)
@@ -126,10 +127,15 @@ def is_fully_sampled(scan: Scan) -> bool:
     return scan.trajectory is None and bool(without_padding(scan).mask.mean() > 0.95)
 
 
-def _mask_along(encoded: tuple[int, ...], shape: tuple[int, ...], options: SimulateOptions) -> Mask:
+def _mask_for(full: Scan, options: SimulateOptions) -> Mask:
+    """A mask over the band that was measured."""
+    encoded, whole = full.encoded_positions, full.mask.shape
+    shape = [full.borders[a].measured_size if a in encoded else n for a, n in enumerate(whole)]
     order = [axis for axis in range(len(shape)) if axis not in encoded] + list(encoded)
     mask = build_mask(tuple(shape[axis] for axis in order), options, is_3d=len(encoded) == 3)
-    return np.ascontiguousarray(mask.transpose(np.argsort(order)))
+    return np.ascontiguousarray(
+        resized(mask.transpose(np.argsort(order)), whole, range(len(whole)))
+    )
 
 
 def _spokes_off_grid(full: Scan, settings: SimulateOptions) -> dict[str, Any]:

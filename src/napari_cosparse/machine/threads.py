@@ -6,14 +6,13 @@ of its parallel kernels at the same time.
 """
 
 import os
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -26,8 +25,7 @@ MOST_THREADS = 256
 USUAL_THREADS = cores()
 _threads = ContextVar("threads", default=USUAL_THREADS)
 _libraries = cache(ThreadpoolController)
-_limiters: list[Any] = []
-_job_lock = threading.Lock()
+_blas_limits: list[ExitStack] = []
 
 
 def thread_count() -> int:
@@ -42,14 +40,24 @@ def limited_to(threads: int | None) -> Iterator[None]:
     While any job runs, BLAS gets one thread: its idle ones would spin against ours.
     """
     token = _threads.set(threads or thread_count())
-    with _job_lock:
-        _limiters.append(_libraries().limit(limits=1, user_api="blas"))
+    _blas_keeper().submit(_limit_blas).result()
     try:
         yield
     finally:
         _threads.reset(token)
-        with _job_lock:  # whichever job ends, the newest goes, so the original limits come last
-            _limiters.pop().restore_original_limits()
+        # Whichever job ends, the newest limit goes, so the original ones come last.
+        _blas_keeper().submit(lambda: _blas_limits.pop().close()).result()
+
+
+def _limit_blas() -> None:
+    _blas_limits.append(ExitStack())
+    _blas_limits[-1].enter_context(_libraries().limit(limits=1, user_api="blas"))
+
+
+@cache
+def _blas_keeper() -> ThreadPoolExecutor:
+    """OpenBLAS's limit is the whole process's, and threadpoolctl lets only one thread set it."""
+    return ThreadPoolExecutor(1, thread_name_prefix="cosparse-blas")
 
 
 @cache
@@ -57,8 +65,9 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(MOST_THREADS, thread_name_prefix="cosparse")  # started as needed
 
 
-if hasattr(os, "register_at_fork"):  # a forked child inherits the pool but not its threads
+if hasattr(os, "register_at_fork"):  # a forked child inherits the pools but not their threads
     os.register_at_fork(after_in_child=_pool.cache_clear)
+    os.register_at_fork(after_in_child=_blas_keeper.cache_clear)
 
 
 def in_parallel(work: Callable[[Item], Output], items: Sequence[Item]) -> list[Output]:

@@ -38,10 +38,17 @@ class ScanOptions(Options):
 class ReadOptions(ScanOptions):
     """What a file may not say about itself."""
 
-    variable: str | None = option(None, str, "The array to read from a file that holds several.")
+    variable: str | None = option(
+        None, str, "The array to read from a file that holds several, or a TIFF series' number."
+    )
     holds: str | None = option(
         None, str, "Whether complex values are k-space or an image.", choices=("kspace", "image")
     )
     mask: Path | None = option(None, Path, "A file with a mask: nonzero where k-space is sampled.")
     trajectory: Path | None = option(None, Path, "A file with the places of samples off the grid.")
     maps: Path | None = option(None, Path, "A file with coil maps; without it they are estimated.")
+
+
+# Those of the above that the other commands take.
+IMAGE_READING = ("variable", "holds")
+SOURCE_READING = (*IMAGE_READING, "axes")

@@ -37,6 +37,7 @@ def estimate_maps(scan: Scan) -> Array:
         tuple(slice(at, at + 1) if axis in slices else slice(None) for axis in range(len(axes)))
         for at in range(scan.grid_shape[slices[0]] if slices else 1)
     ]
+    regions = [region for region in regions if scan.has_samples_in(region)]
     found = [_coarse_maps(scan.part(region)) for region in regions]
     is_folded = any(share > FOLDED_SHARE for _, _, share in found)
 

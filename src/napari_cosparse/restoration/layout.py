@@ -9,10 +9,13 @@ from napari_cosparse.arrays import Array
 from napari_cosparse.errors import InputError
 from napari_cosparse.images.axes import rearrange
 from napari_cosparse.images.checks import single_precision
-from napari_cosparse.images.volume import Volume
+from napari_cosparse.images.volume import Volume, is_lazy
+from napari_cosparse.restoration.levels import gaussian_level
 
 LAGS = 3, 6  # in pixels; planes are alike or related if they differ no more than this far apart
 MOST_PLANES = 16
+MOST_CHANNELS, LEAST_SIDE = 4, 32
+UNLIKE = 1.5  # no two slices of one acquisition differ so much in their noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,20 +36,18 @@ class Layout:
 
     def pixels(self, known: Array | None = None) -> Array:
         """The stacked volume, or its known pixels, as finite floats that hold them exactly."""
-        values = self.stacked(
-            self.volume.data if known is None else np.where(known, self.volume.data, 0)
-        )
+        values = self.volume.data if known is None else np.where(known, self.volume.data, 0)
         try:
             single = single_precision(values, "The image")
         except InputError as error:
             raise InputError(f"{error} Inpainting fills NaN in.") from None
         exact = np.result_type(values, np.float32)
-        return single if single.dtype == exact else values.astype(exact)
+        return self.stacked(single if single.dtype == exact else values.astype(exact))
 
     def stacked(self, array: Array) -> Array:
         """An array of the volume's shape, in four dimensions."""
         arranged = rearrange(array, self.volume.image_axes, self.order)
-        return arranged.reshape(-1, *arranged.shape[2:])
+        return np.ascontiguousarray(arranged).reshape(-1, *arranged.shape[2:])
 
     def restored(self, stacked: Array) -> Array:
         """Undo :meth:`stacked`, in a type that holds the volume's values exactly."""
@@ -55,6 +56,24 @@ class Layout:
         arranged = stacked.reshape(volume.arranged(self.order).shape)
         image = rearrange(arranged, self.order, complete).reshape(volume.shape)
         return np.ascontiguousarray(image, np.result_type(volume.data, np.float32))
+
+
+def unnamed_channel_axis(volume: Volume) -> int | None:
+    """A short first or last axis that seems to hold channels: colours, or unlike noise."""
+    shape = volume.shape
+    if "c" in volume.image_axes or not 3 <= len(shape) <= 4 or is_lazy(volume.data):
+        return None
+    if 1 < shape[-1] <= MOST_CHANNELS and min(shape[-3:-1]) >= LEAST_SIDE:
+        return len(shape) - 1
+    for axis, size in enumerate(shape[:-2]):
+        if 1 < size <= MOST_CHANNELS and min(shape[-2:]) >= LEAST_SIDE:
+            parts = np.moveaxis(volume.data, axis, 0)
+            levels = [
+                gaussian_level(np.nan_to_num(part.real, posinf=0, neginf=0)) for part in parts
+            ]
+            if max(levels) > UNLIKE * min(levels) > 0:
+                return axis
+    return None
 
 
 def patch_depth(image: Array, noise: float = 0) -> int:

@@ -9,7 +9,8 @@ from napari_cosparse.model.operator import cosines, kronecker
 
 SIDE = 7
 MOST_PATCHES = 30_000
-PLATEAU = 0.005  # an extreme value that this share of the pixels have is padding or clipping
+PLATEAU = 0.005  # a value that this share of the pixels have is padding or clipping
+ENOUGH, MOST_FILLS = 200, 2
 BINS = 12
 
 
@@ -18,7 +19,9 @@ def gaussian_level(image: Array, wanted: Array | None = None) -> float:
 
     Of two estimates, sharp edges raise one and texture the other, so the lower counts.
     """
-    patches = _unclipped(_patches(image, wanted))
+    patches = _patches(image, wanted)
+    for value in (patches.min(), patches.max(), *_fills(patches)) if patches.size else ():
+        patches = _clear_of(value, patches)
     if len(patches) < 2 * patches.shape[1]:
         return 0.0
     variance = _weakest_energy(patches)
@@ -30,8 +33,10 @@ def gaussian_level(image: Array, wanted: Array | None = None) -> float:
 def variance_line(image: Array) -> tuple[float, float]:
     """The slope and intercept of the noise's variance over the brightness."""
     patches = _patches(image, None)
-    # Single zeros among photon counts are not clipping, but whole patches of them are padding.
-    patches = patches[(patches.max(axis=1) > patches.min()) & (patches.min(axis=1) < patches.max())]
+    for value in _fills(patches):
+        if not _is_darkness(value, patches):
+            patches = _clear_of(value, patches)
+    patches = patches[np.ptp(patches, axis=1) > 0]
     if len(patches) < 10 * BINS:
         return 0.0, 0.0
     means, variances = _variances(patches, 0.6)
@@ -80,11 +85,28 @@ def _patches(image: Array, wanted: Array | None) -> Array:
     return patches if wanted is None else patches[wanted[..., side // 2 :, side // 2 :][at]]
 
 
-def _unclipped(patches: Array) -> Array:
+def _fills(patches: Array) -> Array:
+    """The commonest values of patches that are wholly flat."""
+    values, counts = np.unique(patches[np.ptp(patches, axis=1) == 0, 0], return_counts=True)
+    return values[np.argsort(-counts)[:MOST_FILLS]]
+
+
+def _is_darkness(value: float, patches: Array) -> bool:
+    """Whether pixels of this value surround single others, as no photon does one photon."""
+    side = math.isqrt(patches.shape[1])
+    same = (patches == value).reshape(-1, side, side)
+    around = same[:, :-2, 1:-1] & same[:, 2:, 1:-1] & same[:, 1:-1, :-2] & same[:, 1:-1, 2:]
+    mixed = same.any(axis=(1, 2)) & ~same.all(axis=(1, 2))
+    return bool(np.count_nonzero(around & ~same[:, 1:-1, 1:-1]) > 0.05 * mixed.sum())
+
+
+def _clear_of(value: float, patches: Array) -> Array:
     """Padded and clipped regions show no noise. They are left out, unless that leaves nothing."""
-    for extreme in (patches.min(), patches.max()) if patches.size else ():
-        counts = np.count_nonzero(patches == extreme, axis=1)
-        is_clear = counts <= math.sqrt(patches.shape[1]) / 2
-        if counts.mean() > PLATEAU * patches.shape[1] and is_clear.mean() > 0.05:
-            patches = patches[is_clear]
-    return patches
+    counts = np.count_nonzero(patches == value, axis=1)
+    is_clear = counts <= math.sqrt(patches.shape[1]) / 2
+    is_plateau = counts.mean() > PLATEAU * patches.shape[1]
+    return (
+        patches[is_clear]
+        if is_plateau and is_clear.sum() > min(ENOUGH, len(patches) / 20)
+        else patches
+    )

@@ -13,6 +13,10 @@ from napari_cosparse.errors import InputError
 from napari_cosparse.restoration.levels import gaussian_level, variance_line
 
 RESOLUTION = 1e-6  # of an image's range: single precision tells no fainter noise from none
+UNDERSHOOT = 0.1  # of the peak
+OFTEN_DARK = 0.05  # the share of pixels with no photon, from which the mean needs mending
+SURROUNDINGS, MOST_PIXELS = 15, 2_000_000
+PHOTONS_A_LEVEL, MOST_LEVELS = 2000, 12
 
 
 class Stabilised(NamedTuple):
@@ -94,14 +98,35 @@ def poisson(image: Array, level: float | None) -> Stabilised:
         """Mäkitalo and Foi's closed-form unbiased inverse of Anscombe's root."""
         root = np.maximum(clean + np.float64(middle), math.sqrt(1.5))
         small = math.sqrt(1.5) * (1 / (4 * root) + 5 / (8 * root**3)) - 11 / (8 * root**2)
-        return np.where(is_padding, image, (root**2 / 4 - 1 / 8 + small - photons) * gain + mean)
+        found = root**2 / 4 - 1 / 8 + small
+        if is_dim:
+            found = _with_all_photons(found, counts, ~is_padding)
+        return np.where(is_padding, image, (found - photons) * gain + mean)
 
     is_padding = _regions(counts < -3 / 8)  # darker than no light at all
+    is_dim = np.mean((counts < 0.5) & ~is_padding) > OFTEN_DARK
     middle = 2 * math.sqrt(photons)
     return Stabilised(2 * np.sqrt(np.maximum(counts + 3 / 8, 0)) - middle, restored, gain)
 
 
 MODELS = {"gaussian": gaussian, "speckle": speckle, "rician": rician, "poisson": poisson}
+
+
+def _with_all_photons(found: Array, counts: Array, wanted: Array) -> Array:
+    """Scale places of like brightness to the photons that were counted there.
+
+    Where most pixels get none, empty patches resemble each other best, and so outvote the others.
+    """
+    local = ndimage.uniform_filter(found, SURROUNDINGS, axes=(-2, -1))
+    every = local.size // MOST_PIXELS | 1
+    levels, own, counted = (each[wanted][::every] for each in (local, found, counts))
+    parts = int(np.clip(counted.sum() // PHOTONS_A_LEVEL, 1, min(MOST_LEVELS, len(levels))))
+    means = np.array([
+        [each[alike].mean() for each in (levels, own, counted)]
+        for alike in np.array_split(np.argsort(levels), parts)
+    ])  # fmt: skip
+    ratios = np.clip(means[:, 2] / np.maximum(means[:, 1], 1e-6), 0.5, 4)
+    return found * np.interp(local, means[:, 0], ratios)
 
 
 def _range(image: Array) -> float:
@@ -118,8 +143,9 @@ def _regions(marked: Array) -> Array:
 
 
 def _require_magnitudes(image: Array, name: str) -> None:
-    if np.iscomplexobj(image) or image.min() < 0:
-        raise InputError(f"{name} needs an image with no negative or complex values.")
+    """Interpolation leaves magnitudes a little below zero."""
+    if np.iscomplexobj(image) or image.min() < -UNDERSHOOT * image.max():
+        raise InputError(f"{name} needs magnitudes. For negative or complex values, use gaussian.")
 
 
 def _debiased(ratios: Array) -> Array:

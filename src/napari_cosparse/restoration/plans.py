@@ -23,6 +23,8 @@ from napari_cosparse.solvers.steps import Solver
 ITERATIONS = {"fast": 24, "normal": 50, "best": 150}
 FIRST_SLOPE, STEEPEST = 30.0, 1e5
 LINEAR_SLOPE, LINEAR_SLACK = 5, 0.3  # over the noise's energy, and times both of those
+RARE, RANGE_SAMPLES = 1e-3, 200_000
+MOST_STRETCH = 100  # values further out than this would overflow the measure
 LEVEL_NAMES = {
     "gaussian": "Noise deviation",
     "rician": "Noise deviation",
@@ -183,10 +185,20 @@ def _without_impulses(
 
 def _to_unit_range(pixels: Array, known: Array) -> tuple[Array, Callable[[Array], Array]]:
     """Each image with its known values from 0 to 1, and the way back."""
-    over: dict[str, Any] = {"axis": (1, 2, 3), "keepdims": True, "where": known}
-    low = 0 if np.iscomplexobj(pixels) else pixels.min(**over, initial=np.inf)
-    span = np.abs(pixels - low).max(**over, initial=0)
+    ranges = [_usual_range(image[kept]) for image, kept in zip(pixels, known, strict=True)]
+    low, span = np.array(ranges, pixels.real.dtype).T.reshape(2, -1, 1, 1, 1)
     return _single((pixels - low) / np.where(span, span, 1)), lambda image: image * span + low
+
+
+def _usual_range(values: Array) -> tuple[float, float]:
+    """The lowest value and the span, which a few hot or dead pixels do not stretch far."""
+    if np.iscomplexobj(values):
+        return 0, sum(_usual_range(np.abs(values)))
+    least, most = float(values.min()), float(values.max())
+    low, high = np.quantile(values[:: len(values) // RANGE_SAMPLES + 1], [RARE, 1 - RARE])
+    margin = max(high - low, (most - least) / MOST_STRETCH)
+    least, most = max(least, low - margin), min(most, high + margin)
+    return least, most - least
 
 
 def _single(image: Array) -> Array:

@@ -16,6 +16,8 @@ from napari_cosparse.model.operator import Operator
 from napari_cosparse.priors.term import PriorTerm
 from napari_cosparse.solvers.steps import Output, Progress, Solver
 
+WORSE_THAN_NOTHING = 1.1  # zeros would score 1, and so would anything on pure noise
+BAD_FIT = ", which is worse than no prediction: check the axes, mask and coil maps"
 STOPPED, INTERRUPTED = "stopped early on request", "interrupted, so unfinished"
 
 
@@ -57,6 +59,8 @@ class Result:
         How well the image predicted samples that it had not seen: the error's norm over theirs.
     requested
         The settings that were asked for, which unlike the automatic ones suit other scans too.
+    source_type
+        The data type of the image that was restored.
     """
 
     image: Array = field(repr=False)
@@ -72,6 +76,7 @@ class Result:
     reading: Mapping[str, Any]
     held_out_error: float | None = None
     requested: Mapping[str, Any] = field(default_factory=dict)
+    source_type: Any = None
 
     @property
     def summary(self) -> str:
@@ -80,7 +85,8 @@ class Result:
         ending = f"Step {last.iteration} after {last.seconds:.1f} s: {self.stop_reason}."
         choices = []
         if self.held_out_error is not None:
-            choices.append(f"Held-out error {100 * self.held_out_error:.1f} %.")
+            verdict = ", noise included" if self.held_out_error < WORSE_THAN_NOTHING else BAD_FIT
+            choices.append(f"Held-out error {100 * self.held_out_error:.1f} %{verdict}.")
         if "real" in self.settings and (slope := self.settings.get("sparsity_slope")):
             names = "; ".join(term.name for term in self.prior)
             level = self.settings["noise_level"]
@@ -145,6 +151,7 @@ def drain(
         output.reading,
         step.held_out_error,
         {name: value for name, value in settings.items() if asked.get(name) is not None},
+        output.source_type,
     )
     if reason == INTERRUPTED:
         raise Interrupted(result)

@@ -26,6 +26,7 @@ class Output:
     maps: Callable[[], Volume | None] = lambda: None  # a solver may refine them
     reading: Mapping[str, Any] = field(default_factory=dict)
     extent: Array | float = 1.0  # the user's field of view over the solver's, along each axis
+    source_type: Any = None  # of a restored image's input
     is_filters: bool = False  # the image is a picture of them
     figure: str = ""  # what the steps report in place of a cost
 

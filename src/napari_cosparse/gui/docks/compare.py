@@ -12,9 +12,10 @@ from napari_cosparse.evaluation.comparison import CONVENTIONS, Comparison
 from napari_cosparse.gui.layers.contents import image_layer
 from napari_cosparse.gui.layers.origin import (
     Origin,
+    Reconstruction,
     is_picture,
+    is_reference_of,
     origin_of,
-    result_name,
     scan_of,
     subject_of,
 )
@@ -46,7 +47,7 @@ class CompareDock(Dock):
         )
         self.status = StatusLine(lines=2)
         self.view = view = CompareView(self.viewer)
-        tip = "Reconstruct the newest scan by zero-filling, CG-SENSE and total variation."
+        tip = "Reconstruct each ticked result's scan by zero-filling, CG-SENSE and total variation."
         self.baselines = button(
             "Add baselines", tip, lambda: self.baseline_task.start(self._add_baselines())
         )
@@ -70,7 +71,7 @@ class CompareDock(Dock):
 
         if originals := [layer for layer in self.viewer.layers if _is_picture(layer)]:
             subjects = [subject_of(layer) for layer in originals if scan_of(layer)]
-            named = [layer for layer in originals if layer.name in subjects]
+            named = [each for each in originals if any(is_reference_of(s, each) for s in subjects)]
             self.reference.value = named[-1] if named else originals[0]
         self.reset_choices()
         self.reference.changed.connect(self.refresh)
@@ -92,7 +93,7 @@ class CompareDock(Dock):
             shapes = layer.data.shape, self.reference.value.data.shape
             return sorted(shapes[0]) == sorted(shapes[1]) and not scan_of(layer)
 
-        pictures = list(filter(_is_picture, self.viewer.layers))
+        pictures = sorted(filter(_is_picture, self.viewer.layers), key=_acceleration)
         self.layers.offer(pictures, fits)
         for layer in pictures:
             self.subscribe(layer.events.data, self.refresh)
@@ -119,24 +120,43 @@ class CompareDock(Dock):
     def _add_baselines(self) -> Turns[None]:
         self.baselines.enabled = False
         with self.status.showing_errors():
-            source = next(filter(scan_of, reversed(self.viewer.layers)), None)
-            if (scan := scan_of(source)) is None:
-                raise InputError(
-                    "Baselines need a scan. Open one, or simulate one with Undersample."
-                )
-            for method in BASELINES:
-                self.status.setText(f"Reconstructing by {method}.")
-                result = yield from awaited(
-                    partial(reconstruct, replace(scan, guesses={}), method=method)
-                )
-                origin = Origin(Upright(result.axes, result.geometry), result=result)
-                contents = image_layer(result.image, origin, result_name(source, method))
-                add_layer(self.viewer, contents, visible=False, **placement_of(source))
+            for wanted, beside in self._lacking_baselines().items():
+                self.status.setText(f"Reconstructing {wanted.name}.")
+                scan = replace(wanted.scan, guesses={})
+                result = yield from awaited(partial(reconstruct, scan, method=wanted.method))
+                upright = Upright(result.axes, result.geometry)
+                origin = Origin(upright, is_made=True, result=result, reconstruction=wanted)
+                contents = image_layer(result.image, origin, wanted.name)
+                add_layer(self.viewer, contents, visible=False, **placement_of(beside))
         self.baselines.enabled = True
+
+    def _lacking_baselines(self) -> dict[Reconstruction, Any]:
+        """Those of the ticked results' scans, or else the newest; each with a layer to lie on."""
+        sources = {made[:2]: each for each in self.chosen if (made := _reconstruction_of(each))}
+        newest = next(filter(scan_of, reversed(self.viewer.layers)), None)
+        if not sources and (scan := scan_of(newest)):
+            sources[scan, subject_of(newest)] = newest
+        if not sources:
+            raise InputError("Baselines need a scan. Open one, or simulate one with Undersample.")
+        present = set(map(_reconstruction_of, self.viewer.layers))
+        wanted = {
+            Reconstruction(*of, method): on for of, on in sources.items() for method in BASELINES
+        }
+        return {each: layer for each, layer in wanted.items() if each not in present}
 
 
 def _is_picture(layer: Any) -> bool:
     return is_picture(layer) and not (layer.rgb or layer.multiscale)
+
+
+def _reconstruction_of(layer: Any) -> Reconstruction | None:
+    origin = origin_of(layer)
+    return origin.reconstruction if origin else None
+
+
+def _acceleration(layer: Any) -> float:
+    made = _reconstruction_of(layer)
+    return made.scan.sampling.acceleration if made else 0
 
 
 def _lying_like(reference: Any, layer: Any) -> Any:

@@ -13,7 +13,13 @@ from napari_cosparse.errors import InputError
 from napari_cosparse.gui.docks.job_dock import JobDock
 from napari_cosparse.gui.layers.contents import image_layer
 from napari_cosparse.gui.layers.inputs import input_of, mask_over, volume_of
-from napari_cosparse.gui.layers.origin import Origin, is_picture, operator_of, origin_of
+from napari_cosparse.gui.layers.origin import (
+    Origin,
+    is_original,
+    is_picture,
+    operator_of,
+    scan_of,
+)
 from napari_cosparse.gui.layers.outputs import add_layer, bring_forward
 from napari_cosparse.gui.layers.places import placement_of
 from napari_cosparse.gui.running.frames import Look
@@ -87,7 +93,10 @@ class LearnDock(JobDock):
     def reset_choices(self, _: Any = None) -> None:
         """List the viewer's images too."""
         super().reset_choices()
-        self.layers.offer(filter(is_picture, self.viewer.layers), _is_original)
+        self.layers.offer(
+            filter(is_picture, self.viewer.layers),
+            lambda layer: is_original(layer) and not scan_of(layer),
+        )
         self._offer_uses()
 
     def call(self) -> Call:
@@ -143,9 +152,3 @@ class LearnDock(JobDock):
             contents = image_layer(response, origin, f"{layer.name} filter {index}")
             placement = {} if layer.rgb else placement_of(layer)
             bring_forward(self.viewer, add_layer(self.viewer, contents, **placement))
-
-
-def _is_original(layer: Any) -> bool:
-    """Not a job's result, nor a scan's zero-filled image."""
-    origin = origin_of(layer)
-    return not (origin and (origin.result or origin.scan))

@@ -11,7 +11,14 @@ from napari_cosparse.errors import InputError
 from napari_cosparse.gui.docks.job_dock import JobDock
 from napari_cosparse.gui.layers.contents import image_layer
 from napari_cosparse.gui.layers.inputs import chosen_filters, input_of
-from napari_cosparse.gui.layers.origin import Origin, origin_of, result_name, scan_of, subject_of
+from napari_cosparse.gui.layers.origin import (
+    Origin,
+    Reconstruction,
+    is_reference_of,
+    origin_of,
+    scan_of,
+    subject_of,
+)
 from napari_cosparse.gui.layers.outputs import add_layer
 from napari_cosparse.gui.layers.places import placement_of
 from napari_cosparse.gui.panels.reading import ReadingPanel
@@ -47,6 +54,8 @@ class ReconstructDock(JobDock):
         self.about = StatusLine(lines=1)
         self.options = OptionControls(ReconstructOptions)
         self.filters = self.filter_list()
+        if newest := next(filter(scan_of, reversed(self.viewer.layers)), None):
+            self.source.value = newest
         self.reading = ReadingPanel(self, self.monitor.status)
         layers = {"Original": self._original, "Zero-filled": lambda: self.source.value}
         self.views = ViewBar(self, layers | self.monitor.layers)
@@ -101,12 +110,18 @@ class ReconstructDock(JobDock):
     def job_for(self, call: Call) -> Job:
         """Start it."""
         layer = self.source.value
-        name, place = result_name(layer, self.options.values()["method"]), placement_of(layer)
+        scan, place = scan_of(layer), placement_of(layer)
+        assert scan
+        wanted = Reconstruction(scan, subject_of(layer), self.options.values()["method"])
         if call.function == "uncertainty":
             return Job(
-                self.viewer, call, Look(f"{name} uncertainty", colormap="inferno"), None, place
+                self.viewer,
+                call,
+                Look(f"{wanted.name} uncertainty", colormap="inferno"),
+                None,
+                place,
             )
-        return Job(self.viewer, call, Look(name), scan_of(layer), place)
+        return Job(self.viewer, call, Look(wanted.name, of=wanted), scan, place)
 
     def _scan(self) -> Scan:
         """The chosen scan. What was guessed about it is on show here, so it counts as confirmed."""
@@ -122,12 +137,12 @@ class ReconstructDock(JobDock):
 
     def _original(self) -> Any:
         """The layer that the scan was simulated from, going by its name."""
-        name = None if self.source.value is None else subject_of(self.source.value)
-        return next((layer for layer in self.viewer.layers if layer.name == name), None)
+        name = "" if self.source.value is None else subject_of(self.source.value)
+        return next((layer for layer in self.viewer.layers if is_reference_of(name, layer)), None)
 
     def _add_phase(self) -> None:
         layer = self.viewer.layers.selection.active
-        origin = None if layer is None else origin_of(layer)
+        origin = origin_of(layer)
         if origin is None or origin.values is None:
             self.monitor.status.setText("Select a layer with complex values, such as a result.")
             return

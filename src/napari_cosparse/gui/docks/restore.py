@@ -14,6 +14,7 @@ from napari_cosparse.gui.layers.inputs import chosen_filters, input_of, mask_ove
 from napari_cosparse.gui.layers.origin import Origin, is_picture
 from napari_cosparse.gui.layers.outputs import add_layer, bring_forward
 from napari_cosparse.gui.layers.places import placement_of, region_in_view
+from napari_cosparse.gui.panels.channels import ChannelContrast
 from napari_cosparse.gui.panels.reading import ReadingPanel
 from napari_cosparse.gui.panels.views import ViewBar
 from napari_cosparse.gui.running.frames import Look
@@ -53,6 +54,7 @@ class RestoreDock(JobDock):
         self.trial = self.starter("Try in view", tip, self._try_in_view)
         tip = "Add a layer with the input less the result. It should show no structure."
         self.removed = button("What was removed", tip, self._add_removed)
+        self._contrast = ChannelContrast(self)
         self.reading = ReadingPanel(self, self.monitor.status)
         layers = {"Original": lambda: self.source.value, "Result": self.monitor.layers["Result"]}
         self.views = ViewBar(self, layers)

@@ -1,4 +1,4 @@
-"""Running jobs live from a script."""
+"""The dock of a script's jobs."""
 
 from collections.abc import Callable
 from functools import partial
@@ -27,14 +27,10 @@ class ScriptDock(Dock):
         self.column.addWidget(views)
 
 
-def run_live(viewer: Any, function: Callable[..., Result], *arguments: Any, **options: Any) -> Job:
-    """Start ``function(*arguments, **options)`` and show it in a napari viewer as it goes.
-
-    ``function`` is :func:`reconstruct`, :func:`denoise`, :func:`learn`, or any other that takes
-    ``progress=`` as they do.
-    The job that comes back has ``wait()``, which gives the result, and ``pause()``,
-    ``resume()`` and ``stop()``.
-    """
+def start_job(
+    viewer: Any, function: Callable[..., Result], /, *arguments: Any, **options: Any
+) -> Job:
+    """Start a job, and follow it in that dock."""
     dock = viewer.window.dock_widgets.get(DOCK_NAME)
     if dock is None:
         dock = ScriptDock(viewer)

@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 from napari.layers import Image, Labels
+from qtpy.QtCore import QTimer
+from qtpy.QtGui import QPaintEvent
 
 from napari_cosparse.acquisition.sampling import fitted_mask
 from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.errors import InputError
 from napari_cosparse.gui.layers.contents import LayerData, mask_layer
-from napari_cosparse.gui.layers.origin import KEY, Origin, origin_of, scan_of
+from napari_cosparse.gui.layers.origin import KEY, Origin, is_original, origin_of, scan_of
 from napari_cosparse.gui.layers.outputs import Outputs, add_layer, bring_forward
 from napari_cosparse.gui.layers.places import index_in_view, placement_of
 from napari_cosparse.gui.layers.simulating import simulation_of
@@ -41,14 +43,16 @@ class UndersampleDock(Dock):
         self.scan: Scan | None = None
         self.outputs = Outputs(self.viewer)
         self.task = Task(self)
+        self._choosing = QTimer(self, singleShot=True, timeout=self._choose_source)
         self._call: Call
-        self._is_stale = False
+        self._is_stale = self._missed_a_source = False
+        self._source_file: Path | None = None
         self._source_shown: Any = None
         self._painted_shown: Any = None
         self._kspace_shown: Any = None
 
         self.source = self.layer_list(
-            "Image", "The image, or fully sampled scan, to undersample.", _is_source
+            "Image", "The image, or fully sampled scan, to undersample.", _is_source, first="none"
         )
         self.painted = self.layer_list(
             "Mask",
@@ -63,7 +67,7 @@ class UndersampleDock(Dock):
         self.views = ViewBar(
             self,
             {
-                "Original": lambda: self.source.value,
+                "Original": lambda: self.source.value or None,
                 "K-space": lambda: self.outputs.get("k-space"),
                 "Mask": lambda: self.painted.value or self.outputs.get("mask"),
                 "Zero-filled": lambda: self.outputs.get("zero-filled"),
@@ -101,8 +105,16 @@ class UndersampleDock(Dock):
         self.painted.changed.connect(self._on_painted)
         self.controls.changed.connect(self.refresh)
         self.subscribe(self.viewer.dims.events.point, self._draw_thumbnails)
+        self.subscribe(self.viewer.layers.events.inserted, self._on_insert)
         self._on_painted()
-        self._on_source()
+        self._choose_source()
+
+    def paintEvent(self, event: QPaintEvent) -> None:  # noqa: N802
+        """Catch up with images that were opened while the dock was behind another."""
+        super().paintEvent(event)
+        if self._missed_a_source:
+            self._missed_a_source = False
+            self._choosing.start()
 
     def refresh(self) -> None:
         """Simulate again. Changes that come in meanwhile are gathered into one more round."""
@@ -138,9 +150,26 @@ class UndersampleDock(Dock):
         if (layer := self.outputs.get("zero-filled")) is not None:
             dock.source.value = layer
 
+    def _on_insert(self, event: Any) -> None:
+        """Behind another tab, start nothing: a simulation would take that dock's input over."""
+        origin = origin_of(event.value)
+        is_read_again = origin and origin.file and origin.file.path == self._source_file
+        if self.is_in_front or is_read_again:
+            self._choose_source()
+        else:
+            self._missed_a_source = True
+
+    def _choose_source(self) -> None:
+        """Take the newest image that the user opened, unless one is chosen. Never a result."""
+        self.reset_choices()
+        originals = [layer for layer in self.source.choices if layer and is_original(layer)]
+        if originals and not self.source.value:
+            self.source.value = originals[0]
+
     def _on_source(self) -> None:
-        if (layer := self.source.value) is not None:
+        if layer := self.source.value:
             origin = origin_of(layer)
+            self._source_file = origin.file.path if origin and origin.file else None
             plain = Upright("tzyx"[-layer.ndim :], Geometry())
             is_complex = origin is not None and origin.values is not None
             self.controls.suit(
@@ -178,9 +207,11 @@ class UndersampleDock(Dock):
         while self._is_stale:
             self._is_stale = False
             source = self.source.value
-            if source is None:
+            if not source:
                 self.scan = None
-                self.status.setText("Open an image, or a sample under File > Open Sample.")
+                self.status.setText(
+                    "Choose an image, or open one or a sample (File > Open Sample)."
+                )
                 return
             with self.status.showing_errors():
                 painted = self.painted.value
@@ -227,14 +258,8 @@ class UndersampleDock(Dock):
         mask, spectrum = self._kspace_shown
         encoded, axes = self.scan.encoded, layer.metadata[KEY].upright.shown_axes
         places = zip(axes, index_in_view(self.viewer, layer), mask.shape, strict=False)
-        plane = tuple(
-            slice(None)
-            if axis in encoded[-2:]
-            else size // 2
-            if axis in encoded
-            else min(at, size - 1)
-            for axis, at, size in places
-        )
+        index = {a: size // 2 if a in encoded else min(at, size - 1) for a, at, size in places}
+        plane = tuple(slice(None) if axis in encoded[-2:] else at for axis, at in index.items())
         if len(plane) == mask.ndim:
             self.thumbnails.show_plane(mask[plane], spectrum[plane])
 

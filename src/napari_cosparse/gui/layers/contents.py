@@ -64,7 +64,8 @@ def scan_layers(scan: Scan, name: str) -> dict[str, LayerData]:
     """A scan's log k-space, mask and zero-filled image. The last carries the scan."""
     in_image = Origin(Upright(scan.image_axes, scan.geometry), is_derived=True)
     in_kspace = replace(in_image, frequencies=scan.encoded)
-    name_of_image = f"{name} zero-filled ({'simulated' if scan.simulated else 'measured'})"
+    kind = " (simulated)" if scan.simulated else " (measured)" * (scan.reference is None)
+    name_of_image = f"{name} zero-filled{kind}"
     zero_filled = image_layer(scan.zero_filled(), replace(in_image, scan=scan), name_of_image)
     spectrum = log_spectrum(scan.on_grid(np.abs(scan.coil_data).max(axis=0)))
     look = {"colormap": "magma", "contrast_limits": (0, 1)}

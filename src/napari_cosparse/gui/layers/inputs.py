@@ -23,7 +23,9 @@ def to_volume(data: Any, settings: Mapping[str, Any]) -> Volume:
         return Volume(shown.data[..., :3], "tzyx"[1 - shown.data.ndim :] + "c")
     origin = settings["metadata"].get(KEY)
     if not isinstance(origin, Origin) or len(origin.upright.axes) != shown.data.ndim:
-        unit = UNITS.get(str(settings["units"][-1]))
+        # Splitting a stack keeps its scale and our metadata, but not its units.
+        before = origin.upright.geometry.unit if isinstance(origin, Origin) else None
+        unit = UNITS.get(str(settings["units"][-1]), before)
         origin = Origin(Upright(shown.image_axes, Geometry(unit=unit)))
     upright = origin.upright
     voxels = upright.restore(shown.data, origin.frequencies)

@@ -5,7 +5,7 @@ values travels in their metadata, so a job in a dock sees exactly what a script 
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from napari.layers import Image
 
@@ -17,6 +17,20 @@ from napari_cosparse.model.operator import Operator
 from napari_cosparse.solvers.result import Result
 
 KEY = "cosparse"
+REFERENCE = " reference"
+
+
+class Reconstruction(NamedTuple):
+    """A scan, the name of its subject, and a method to recover its image with."""
+
+    scan: Scan
+    subject: str
+    method: str
+
+    @property
+    def name(self) -> str:
+        """The name of its layer."""
+        return f"{self.subject} {self.method} {self.scan.sampling.acceleration:.1f}x"
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,20 +42,22 @@ class Origin:
     scan: Scan | None = None  # the scan whose zero-filled image this is
     values: Array | None = None  # complex voxels, on the file's grid
     is_derived: bool = False  # only there to be looked at
+    is_made: bool = False  # by a dock, from other layers
     result: Result | None = None
+    reconstruction: Reconstruction | None = None  # what this is the image of
     file: File | None = None
     operator: Operator | None = None  # the filters that this is a picture of
 
 
 def origin_of(layer: Any) -> Origin | None:
     """A layer's origin, if it is one of ours."""
-    origin = layer.metadata.get(KEY)
+    origin = None if layer is None else layer.metadata.get(KEY)
     return origin if isinstance(origin, Origin) else None
 
 
 def operator_of(layer: Any) -> Operator | None:
     """The filters that a layer is a picture of."""
-    origin = None if layer is None else origin_of(layer)
+    origin = origin_of(layer)
     return origin.operator if origin else None
 
 
@@ -53,7 +69,7 @@ def is_picture(layer: Any) -> bool:
 
 def scan_of(layer: Any) -> Scan | None:
     """The scan that a zero-filled layer carries."""
-    origin = None if layer is None else origin_of(layer)
+    origin = origin_of(layer)
     return origin.scan if origin else None
 
 
@@ -62,7 +78,12 @@ def subject_of(layer: Any) -> str:
     return layer.name.rpartition(" zero-filled")[0] or layer.name
 
 
-def result_name(layer: Any, method: str) -> str:
-    """A name for the reconstruction of a layer's scan."""
-    scan = scan_of(layer)
-    return f"{subject_of(layer)} {method}" + (f" {scan.sampling.acceleration:.1f}x" if scan else "")
+def is_reference_of(subject: str, layer: Any) -> bool:
+    """Whether a layer is the true image of a subject's scans, going by its name."""
+    return layer.name in (subject, subject + REFERENCE)
+
+
+def is_original(layer: Any) -> bool:
+    """Whether the user opened this layer, or made it without us."""
+    origin = origin_of(layer)
+    return origin is None or origin.file is not None or not (origin.is_made or origin.is_derived)

@@ -8,12 +8,14 @@ from qtpy.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QVBoxLay
 from napari_cosparse.errors import InputError
 from napari_cosparse.evaluation.comparison import CONVENTIONS, Comparison
 from napari_cosparse.evaluation.figure import Plane, comparison_figure
+from napari_cosparse.gui.layers.origin import REFERENCE
 from napari_cosparse.gui.layers.places import index_in_view
 from napari_cosparse.gui.widgets.plots import Plots, pyqtgraph
 from napari_cosparse.gui.widgets.tiles import Tiles, colour
 from napari_cosparse.io.atomic import staged
 
 HEADINGS = ("PSNR", "SSIM", "NRMSE", "Box\nPSNR", "Box\nSSIM", "Box\nNRMSE", "Scale")
+MOST_ROWS, ROW_HEIGHT = 12, 18
 FORMATS = (".2f", ".3f", ".4f", ".2f", ".3f", ".4f", ".3g")
 
 
@@ -28,15 +30,15 @@ class CompareView(QWidget):
         self._differences = False
         self.tiles = Tiles(viewer)
         self.tiles.moved.connect(self._measure)
-        profiles = Plots(viewer, "Values along the line, in the colours of the names.", 90)
+        profiles = Plots(viewer, "Values along the line, in the colours of the names.", 70)
         self.profiles = profiles.add_plot("")
         self.table = QTableWidget(0, len(HEADINGS))
         self.table.setToolTip(f"Overall, and in the box on the slice in view. {CONVENTIONS}")
         self.table.setHorizontalHeaderLabels(HEADINGS)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.table.verticalHeader().setDefaultSectionSize(20)
+        self.table.verticalHeader().setMinimumSectionSize(ROW_HEIGHT)
+        self.table.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        self.table.setFixedHeight(130)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.tiles, 5)
@@ -85,7 +87,7 @@ class CompareView(QWidget):
         return self.comparison
 
     def _short(self, name: str) -> str:
-        return name.removeprefix(f"{self._layer.name} ")
+        return name.removeprefix(f"{self._layer.name.removesuffix(REFERENCE)} ")
 
     def _plane(self) -> Plane:
         layer, dims = self._layer, self._viewer.dims
@@ -111,6 +113,8 @@ class CompareView(QWidget):
         self.profiles.clear()
         rows = self.comparison.rows(self._region()) if self.comparison else {}
         self.table.setRowCount(len(rows))
+        shown = min(max(len(rows), 1), MOST_ROWS) * self.table.verticalHeader().defaultSectionSize()
+        self.table.setFixedHeight(self.table.horizontalHeader().sizeHint().height() + shown + 4)
         self.table.setVerticalHeaderLabels(list(map(self._short, rows)))
         for row, values in enumerate(rows.values()):
             for column, (value, style) in enumerate(zip(values, FORMATS, strict=True)):

@@ -38,6 +38,6 @@ class CopyButton(QPushButton):
                 folder = Path(name)
             text = (yield from awaited(partial(call.written, folder)))[form]
             QApplication.clipboard().setText(text)
-            self._status.setText(
+            self._status.remark(
                 f"Copied. The inputs were saved in {folder}" if folder else "Copied."
             )

@@ -48,7 +48,12 @@ class ViewBar(QWidget):
         equip_canvas(self._viewer, self.window())
 
     def _show_layer(self, name: str) -> None:
-        bring_forward(self._viewer, self._layers[name]())
+        if (layer := self._layers[name]()) is None:
+            return
+        bring_forward(self._viewer, layer)
+        self._viewer.layers.selection.active = layer  # a mask's brush comes with that
+        if name == "Error":  # only now: its text takes a second to first draw
+            layer.colorbar.visible = True
 
     def _show_view(self, view: str) -> None:
         directions = directions_of(self._viewer)

@@ -8,7 +8,7 @@ import numpy as np
 from napari_cosparse.arrays import Array
 from napari_cosparse.evaluation.metrics import ERROR_RANGE, error_map, peak_of, psnr
 from napari_cosparse.gui.layers.contents import LayerData, filter_layer, image_layer
-from napari_cosparse.gui.layers.origin import Origin
+from napari_cosparse.gui.layers.origin import KEY, Origin, Reconstruction
 from napari_cosparse.images.upright import Upright
 from napari_cosparse.priors.term import PriorTerm
 from napari_cosparse.solvers.steps import Step
@@ -19,7 +19,15 @@ PREPARATION_SHARE = 0.03  # of a job's time, at most
 class Look:
     """How a job's image becomes a layer: ``like`` another, or with settings of its own."""
 
-    def __init__(self, name: str, like: Any = None, width: float = 0, **settings: Any) -> None:
+    def __init__(
+        self,
+        name: str,
+        like: Any = None,
+        width: float = 0,
+        of: Reconstruction | None = None,
+        **settings: Any,
+    ) -> None:
+        self._of = of
         self.name, self._width, self._settings = name, width, settings
         self._colour_type = like.dtype if like is not None and like.rgb else None
         if like is not None:
@@ -30,12 +38,16 @@ class Look:
         """The layer for a step."""
         if step.output.is_filters and step.operator:
             return filter_layer(step.operator, self.name, self._width)
+        origin = Origin(
+            Upright(step.output.axes, step.output.geometry), is_made=True, reconstruction=self._of
+        )
         if self._colour_type is not None:
             is_whole = self._colour_type.kind != "f"
             top = np.iinfo(self._colour_type).max if is_whole else np.inf
             pixels = np.clip(step.image + is_whole / 2, 0, top).astype(self._colour_type)
-            return LayerData(pixels, {"name": self.name, "rgb": True, "metadata": {}}, "image")
-        origin = Origin(Upright(step.output.axes, step.output.geometry))
+            return LayerData(
+                pixels, {"name": self.name, "rgb": True, "metadata": {KEY: origin}}, "image"
+            )
         return image_layer(step.image, origin, self.name, **self._settings)
 
 

@@ -23,11 +23,18 @@ class StatusLine(QLabel):
 
     def __init__(self, lines: int) -> None:
         super().__init__()
+        self._remark = ""
         self.setWordWrap(True)
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.setMinimumHeight(lines * self.fontMetrics().lineSpacing())
+
+    def remark(self, text: str) -> None:
+        """Add a line to what is said, in place of any earlier remark."""
+        kept = self.text().removesuffix(self._remark).rstrip()
+        self._remark = text
+        self.setText(f"{kept}\n{text}".lstrip())
 
     @contextmanager
     def showing_errors(self) -> Iterator[None]:
@@ -137,7 +144,7 @@ def file_button(
         if name := dialog(status, tip, save_as or "", kinds)[0]:
             with status.showing_errors():
                 action(Path(name))
-                status.setText(f"{'Wrote' if save_as else 'Read'} {name}")
+                status.remark(f"{'Wrote' if save_as else 'Read'} {name}")
 
     return button(text, tip, ask)
 

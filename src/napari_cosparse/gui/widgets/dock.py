@@ -5,9 +5,11 @@ from typing import Any
 
 from magicgui import widgets
 from qtpy.QtCore import QEvent, QSize, Signal
-from qtpy.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+from qtpy.QtGui import QShowEvent
+from qtpy.QtWidgets import QDockWidget, QFrame, QMainWindow, QScrollArea, QVBoxLayout, QWidget
 
-from napari_cosparse.gui.running.tasks import Task
+from napari_cosparse.gui.layers.origin import is_original
+from napari_cosparse.gui.running.tasks import Task, Turns
 
 PLUGIN = "napari-cosparse"
 
@@ -23,6 +25,7 @@ class Dock(QScrollArea):
         self.viewer = getattr(viewer, "__wrapped__", viewer)
         self._subscriptions: list[tuple[Any, Callable[..., None]]] = []
         self._layer_lists: list[Any] = []
+        self._was_shown = False
         self.setWidget(QWidget())
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -42,10 +45,14 @@ class Dock(QScrollArea):
     def layer_list(
         self, label: str, tip: str, accepts: Callable[[Any], object], first: str | None = None
     ) -> Any:
-        """A choice among the viewer's layers, newest first, after an entry ``first`` for none."""
+        """A choice among the viewer's layers, after an entry ``first`` for none.
+
+        What the user opened comes before what the docks made, and the newest first.
+        """
 
         def choices(_: Any) -> list[tuple[str, Any]]:
-            layers = [(each.name, each) for each in reversed(self.viewer.layers) if accepts(each)]
+            ranked = sorted(self.viewer.layers, key=is_original)[::-1]
+            layers = [(each.name, each) for each in ranked if accepts(each)]
             return [(first, False), *layers] if first else layers
 
         self._layer_lists.append(widgets.ComboBox(label=label, tooltip=tip, choices=choices))
@@ -77,6 +84,35 @@ class Dock(QScrollArea):
         if is_orphan or event.type() in (QEvent.Type.Close, QEvent.Type.DeferredDelete):
             self.shut_down()
         return bool(super().event(event))
+
+    def showEvent(self, event: QShowEvent) -> None:  # noqa: N802
+        """Only now is the dock in the window."""
+        super().showEvent(event)
+        if not self._was_shown:
+            self._was_shown = True
+            Task(self).start(self._join_tabs())
+
+    @property
+    def is_in_front(self) -> bool:
+        """Whether the dock is on screen, not behind another's tab."""
+        return not self.visibleRegion().isEmpty()
+
+    def _join_tabs(self) -> Turns[None]:
+        """The Plugins menu stacks docks, which leaves none of them room."""
+        frame, window = self.parent(), self.window()
+        if not (isinstance(frame, QDockWidget) and isinstance(window, QMainWindow)):
+            return
+        frame.setWindowTitle(frame.windowTitle().removesuffix(f" ({PLUGIN})"))
+        area, tabs = window.dockWidgetArea(frame), window.tabifiedDockWidgets(frame)
+        for other in (dock.parent() for dock in window.findChildren(Dock) if dock is not self):
+            is_docked = (
+                isinstance(other, QDockWidget) and other.isVisible() and not other.isFloating()
+            )
+            if not tabs and is_docked and window.dockWidgetArea(other) == area:
+                window.tabifyDockWidget(other, frame)
+                yield 0
+                frame.raise_()
+                return
 
     def sizeHint(self) -> QSize:  # noqa: N802
         """Ask for room for the whole column."""

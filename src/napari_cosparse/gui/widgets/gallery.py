@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from qtpy.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QComboBox, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from napari_cosparse.arrays import Array
 from napari_cosparse.gui.widgets.picture import Picture
@@ -58,7 +58,10 @@ class Gallery(QWidget):
         pictures = QHBoxLayout()
         pictures.addWidget(self.factors, 1)
         pictures.addWidget(self.kernels, 6)
-        layout.addLayout(pictures)
+        layout.addLayout(pictures, 1)
+        self._legend = QLabel(f"Factors, and their filters. {LEGEND}", visible=False)
+        self._legend.setWordWrap(True)
+        layout.addWidget(self._legend)
 
     def show_prior(
         self, terms: Sequence[PriorTerm], first: Sequence[PriorTerm], dimensions: int
@@ -87,6 +90,7 @@ class Gallery(QWidget):
 
     def _draw(self) -> None:
         index = self.term.currentIndex()
+        self._legend.setVisible(bool(self._terms))
         if not 0 <= index < len(self._terms):
             self._is_local = False
             for picture in self.factors, self.kernels:

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from qtpy.QtCore import Qt
+from qtpy.QtCore import QSize, Qt
 from qtpy.QtWidgets import QListWidget, QListWidgetItem
 
+ROWS, ROW_HEIGHT = 4, 18
 CHECKED, UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
 
@@ -16,7 +17,9 @@ class TickList(QListWidget):
         super().__init__()
         self._listed: list[Any] = []
         self.setToolTip(tip)
-        self.setFixedHeight(72)
+        self.setTextElideMode(Qt.TextElideMode.ElideLeft)  # names differ at their ends
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFixedHeight(ROWS * ROW_HEIGHT + 2 * self.frameWidth())
 
     @property
     def ticked(self) -> list[Any]:
@@ -32,6 +35,7 @@ class TickList(QListWidget):
         self.clear()
         for layer in self._listed:
             item = QListWidgetItem(layer.name)
+            item.setSizeHint(QSize(0, ROW_HEIGHT))
             is_ticked = layer in ticked if layer in known else starts_ticked(layer)
             item.setCheckState(CHECKED if is_ticked else UNCHECKED)
             self.addItem(item)

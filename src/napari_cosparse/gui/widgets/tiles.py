@@ -1,24 +1,26 @@
 """Slices side by side, zoomed as one, with a box and a line to drag on the first."""
 
 import html
+import math
 from typing import Any
 
 import numpy as np
 from qtpy.QtCore import Signal
+from qtpy.QtGui import QColor
 from scipy.ndimage import map_coordinates
 
 from napari_cosparse.arrays import Array
 from napari_cosparse.evaluation.metrics import ERROR_RANGE
 from napari_cosparse.gui.widgets.plots import Plots, pyqtgraph
 
-COLOURS = ("#999999", "#e08214", "#2c9fd9", "#41ab5d", "#d6616b", "#9e7bd6", "#bcbd22")
-COLUMNS = 3
-LONGEST_NAME = 22
+GOLDEN_TURN = 0.382  # hues this far apart never come round to each other
+LONGEST_NAME, LABEL_HEIGHT, MOST_COLUMNS = 18, 22, 5
 
 
 def colour(index: int) -> str:
     """The colour of an image's name and profile."""
-    return COLOURS[index % len(COLOURS)]
+    hue = (0.08 + GOLDEN_TURN * (index - 1)) % 1
+    return QColor.fromHsvF(hue, 0.65, 0.85).name() if index else "#999999"
 
 
 class Tiles(Plots):
@@ -34,6 +36,7 @@ class Tiles(Plots):
         self.line = pyqtgraph.LineSegmentROI([(0, 0), (1, 1)], pen="#00e5ff")
         self.pictures: list[Any] = []
         self._tiles: list[tuple[Any, Any]] = []
+        self._arranged = 0, 0
         self._shape: tuple[int, ...] = ()
         for shape in self.box, self.line:
             shape.setZValue(1)
@@ -50,6 +53,9 @@ class Tiles(Plots):
         """Draw named 2D arrays; the first is the reference."""
         while len(self._tiles) < len(planes):
             self._add_tile()
+        if planes:
+            rows, columns = planes[0][1].shape
+            self._arrange(len(planes), aspect * rows / columns)
         for index, (label, view) in enumerate(self._tiles):
             view.setVisible(index < len(planes))
             name = planes[index][0] if index < len(planes) else ""
@@ -89,11 +95,27 @@ class Tiles(Plots):
         places = np.linspace(start, end, int(np.hypot(*(end - start))) + 2)
         return map_coordinates(plane, places.T, order=1)
 
+    def _arrange(self, count: int, tallness: float) -> None:
+        """In as many columns as make the tiles largest."""
+
+        def width(columns: int) -> float:
+            height = self.height() / math.ceil(count / columns) - LABEL_HEIGHT
+            return min(self.width() / columns, height / tallness)
+
+        columns = max(range(1, min(count, MOST_COLUMNS) + 1), key=width)
+        if (count, columns) == self._arranged:
+            return
+        self._arranged = count, columns
+        self.clear()
+        for column in range(MOST_COLUMNS):  # equal, whatever the names
+            self.ci.layout.setColumnPreferredWidth(column, 1000 * (column < columns))
+        for index, (label, view) in enumerate(self._tiles[:count]):
+            row, column = divmod(index, columns)
+            self.addItem(label, row=2 * row, col=column)
+            self.addItem(view, row=2 * row + 1, col=column)
+
     def _add_tile(self) -> None:
-        row, column = divmod(len(self._tiles), COLUMNS)
-        label = self.addLabel("", row=2 * row, col=column)
-        view = self.addViewBox(row=2 * row + 1, col=column, invertY=True, enableMenu=False)
-        self.ci.layout.setColumnPreferredWidth(column, 1000)  # equal, whatever the names
+        label, view = pyqtgraph.LabelItem(), pyqtgraph.ViewBox(invertY=True, enableMenu=False)
         self.pictures.append(pyqtgraph.ImageItem(axisOrder="row-major"))
         view.addItem(self.pictures[-1])
         view.disableAutoRange()

@@ -21,22 +21,29 @@ IMAGEJ_TYPES = ("uint8", "uint16", "float32")
 
 
 def read(path: Path, options: ReadOptions) -> Volume:
-    """The first image series. Pages with no stated meaning leave the axes unnamed."""
+    """One image series, or like ones stacked. Pages with no stated meaning have unnamed axes."""
     with tifffile.TiffFile(path) as file:
-        series = file.series[0]
-        check_size(series.shape, "The image")
+        chosen, guesses = _chosen_series(file, options.variable)
+        series = chosen[0]
+        check_size((len(chosen), *series.shape), "The image")
         notes = file.imagej_metadata or (file.shaped_metadata or [{}])[0]
         if notes.get("images", 0) > series.size // series.keyframe.size:
             raise InputError("It holds fewer images than it says, so it is cut short.")
-        data = series.asarray()
-        geometry = _ome_geometry(file) if file.is_ome else _tagged_geometry(series.keyframe, notes)
-    letters = [
-        AXES.get(axis, "z" if "c" in map(AXES.get, series.axes) else "") for axis in series.axes
-    ]
-    volume = Volume(data, "".join(letters) if all(letters) else None, geometry)
+        data = np.stack([each.asarray() for each in chosen]) if chosen[1:] else series.asarray()
+        if file.is_ome:
+            images = tifffile.xml2dict(file.ome_metadata or "")["OME"]["Image"]
+            image = images[file.series.index(series)] if isinstance(images, list) else images
+            geometry, note = _ome_geometry(image["Pixels"]), image.get("Description", "")
+        else:
+            geometry, note = _tagged_geometry(series.keyframe, notes), notes.get("Info", "")
+    stated = "Q" * (len(chosen) > 1) + series.axes
+    letters = "".join(
+        AXES.get(axis, "z" if "c" in map(AXES.get, stated) else "") for axis in stated
+    )
+    volume = Volume(data, letters if len(set(letters)) == data.ndim else None, geometry, guesses)
 
     # An editor may have kept our note while it resized or recalibrated the image.
-    ours = header.decode(str(notes.get("Info", "")))
+    ours = header.decode(str(note))
     same_voxels = ours and np.allclose(ours["geometry"].spacing("zyx"), geometry.spacing("zyx"))
     if same_voxels and _sizes(ours["axes"], ours["shape"]) == _sizes(volume.image_axes, data.shape):
         longest = "".join(dict.fromkeys(ours["axes"] + volume.image_axes))
@@ -47,28 +54,53 @@ def read(path: Path, options: ReadOptions) -> Volume:
 
 
 def write(path: Path, volume: Volume) -> None:
-    """An ImageJ hyperstack where ImageJ has the data's type, else a plain TIFF."""
+    """OME-TIFF if the name says so; else an ImageJ hyperstack, where ImageJ has the data's type."""
     axes, geometry = volume.image_axes, volume.geometry
     order = "".join(axis for axis in "tzcyx" if axis in axes)
     data = volume.arranged(order)
     data = data.astype(np.uint8) if data.dtype == bool else data
     z, y, x = geometry.spacing("zyx")
-    notes = {
-        "axes": order.upper(),
-        "spacing": z,
-        "unit": geometry.unit,
-        "finterval": geometry.time_step,
-        "Info": header.encode(axes, geometry, shape=volume.shape),
-    }
+    is_ome = path.stem.lower().endswith(".ome")
+    ours = header.encode(axes, geometry, shape=volume.shape)
+    notes: dict[str, Any] = {"axes": order.upper()}
+    if is_ome:
+        unit = "µm" if geometry.unit == "um" else geometry.unit or "pixel"
+        for axis, size in zip("ZYX", (z, y, x), strict=True):
+            notes |= {f"PhysicalSize{axis}": size, f"PhysicalSize{axis}Unit": unit}
+        notes |= {"TimeIncrement": geometry.time_step, "Description": ours}
+    else:
+        notes |= {"spacing": z, "unit": geometry.unit, "finterval": geometry.time_step}
+        notes |= {"mode": "composite" if "c" in axes else None, "Info": ours}
     tifffile.imwrite(
         path,
         data,
-        imagej=data.dtype.name in IMAGEJ_TYPES,
+        ome=is_ome,
+        imagej=not is_ome and data.dtype.name in IMAGEJ_TYPES,
         photometric="minisblack",
         resolution=(1 / x, 1 / y),
         resolutionunit="NONE",
         metadata={key: value for key, value in notes.items() if value is not None},
     )
+
+
+def _chosen_series(file: Any, variable: str | None) -> tuple[list[Any], dict[str, str]]:
+    """Planes that were appended one by one belong together. Of other series, one is read."""
+    numbered = {
+        str(at): each
+        for at, each in enumerate(file.series)
+        if not each.keyframe.is_reduced or not at
+    }
+    if variable is not None:
+        if variable not in numbered:
+            raise InputError(f"It has no series {variable!r}, only {', '.join(numbered)}.")
+        return [numbered[variable]], {}
+    whole = list(numbered.values())
+    is_alike = len({(each.shape, each.dtype) for each in whole}) == 1
+    if not whole[1:] or (
+        is_alike and not file.is_ome and whole[0].shape == whole[0].keyframe.shape
+    ):
+        return whole, {}
+    return whole[:1], {"variable": "0"}
 
 
 def _sizes(axes: str, shape: tuple[int, ...]) -> dict[str, int]:
@@ -85,9 +117,7 @@ def _tagged_geometry(page: Any, notes: dict[str, Any]) -> Geometry:
     return _geometry(sizes, units, notes.get("finterval"), notes.get("tunit"))
 
 
-def _ome_geometry(file: Any) -> Geometry:
-    images = tifffile.xml2dict(file.ome_metadata)["OME"]["Image"]
-    pixels = (images[0] if isinstance(images, list) else images)["Pixels"]
+def _ome_geometry(pixels: dict[str, Any]) -> Geometry:
     unit = "um" if "PhysicalSizeX" in pixels else None
     sizes = [pixels.get(f"PhysicalSize{axis}", 1) for axis in "XYZ"]
     units = [pixels.get(f"PhysicalSize{axis}Unit", unit) for axis in "XYZ"]

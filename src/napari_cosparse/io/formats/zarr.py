@@ -27,11 +27,18 @@ def read(path: Path, options: ReadOptions) -> Volume:
         raise InputError("It is a group but no OME-Zarr image; name one of the arrays in it.")
     finest, axes = images[0]["datasets"][0], images[0]["axes"]
     letters = "".join(axis["name"].lower() for axis in axes)
-    scales = (each["scale"] for each in finest["coordinateTransformations"] if "scale" in each)
-    sizes = dict(zip(letters, next(scales), strict=True))
-    geometry = Geometry(
-        np.diag([*(sizes.get(axis, 1) for axis in "xyz"), 1]), unit=UNITS.get(axes[-1].get("unit"))
-    )
+    affine = np.eye(4)
+    for step in finest["coordinateTransformations"] + images[0].get(
+        "coordinateTransformations", []
+    ):
+        is_scale = step["type"] == "scale"
+        by_axis = dict(zip(letters, step[step["type"]], strict=True))
+        values = np.array([by_axis.get(axis, is_scale) for axis in "xyz"], float)
+        if is_scale:
+            affine[:3] *= values[:, np.newaxis]
+        else:
+            affine[:3, 3] += values
+    geometry = Geometry(affine, unit=UNITS.get(axes[-1].get("unit")))
     return Volume(dask.array.from_zarr(node[finest["path"]]), letters, geometry)
 
 

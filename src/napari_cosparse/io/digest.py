@@ -1,0 +1,15 @@
+"""Telling whether a file is the one that was seen before."""
+
+import hashlib
+from pathlib import Path
+
+
+def digest(path: Path) -> str:
+    """Of a file's bytes, with those of a BART header beside it; or of a folder's files."""
+    path = path.with_suffix(".cfl") if path.suffix == ".hdr" else path
+    beside = [path.with_suffix(".hdr")] if path.suffix == ".cfl" else []
+    total = hashlib.sha256()
+    for file in filter(Path.is_file, [path, *beside, *sorted(path.glob("**/*"))]):
+        with file.open("rb") as stream:
+            total.update(hashlib.file_digest(stream, "sha256").digest())
+    return total.hexdigest()
