@@ -18,7 +18,7 @@ import npe2
 bindings = dict.fromkeys(["PyQt5", "PyQt6", "PySide2", "PySide6"])
 sys.modules.update(bindings)
 import napari_cosparse
-from napari_cosparse.cli.parser import main
+from napari_cosparse.cli.entry import main
 
 assert Path(napari_cosparse.__file__).is_relative_to(Path.cwd())
 assert all(getattr(napari_cosparse, name) for name in napari_cosparse.__all__)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import napari_cosparse as cs
-from napari_cosparse.cli.parser import main
+from napari_cosparse.cli.entry import main
 
 
 @pytest.fixture(autouse=True)

@@ -8,7 +8,7 @@ import pytest
 import scipy.io
 
 import napari_cosparse as cs
-from napari_cosparse.cli.parser import main
+from napari_cosparse.cli.entry import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

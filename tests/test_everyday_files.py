@@ -8,7 +8,7 @@ import tifffile
 import zarr
 
 import napari_cosparse as cs
-from napari_cosparse.cli.parser import main
+from napari_cosparse.cli.entry import main
 
 TURNED = nibabel.affines.from_matvec([[0, -2, 0], [-1, 0, 0], [0, 0, 3]], [10, -20, 5])
 

@@ -17,7 +17,7 @@ from oracles import psnr
 from threadpoolctl import threadpool_info
 
 import napari_cosparse as cs
-from napari_cosparse.cli.parser import main
+from napari_cosparse.cli.entry import main
 from napari_cosparse.machine import allowance
 from napari_cosparse.machine.threads import thread_count
 from napari_cosparse.solvers.pieces import Demand, pieces_within

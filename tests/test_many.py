@@ -14,7 +14,7 @@ import napari_cosparse as cs
 from napari_cosparse.batch import cluster
 from napari_cosparse.batch.files import run_batch
 from napari_cosparse.batch.inputs import named_inputs
-from napari_cosparse.cli.parser import main
+from napari_cosparse.cli.entry import main
 from napari_cosparse.options.batch import ClusterOptions
 
 

@@ -12,7 +12,7 @@ import scipy.io
 from raw_files import PATIENT, dicom_group, dicom_image, mrd_xml, readout, write_mrd
 
 import napari_cosparse as cs
-from napari_cosparse.cli.parser import main
+from napari_cosparse.cli.entry import main
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import napari_cosparse as cs
-from napari_cosparse.cli.parser import main
+from napari_cosparse.cli.entry import main
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it sets limits on a process")
 
@@ -75,7 +75,7 @@ def test_a_full_disk_leaves_the_old_file(tmp_path, suffix):
     cs.write(output := tmp_path / f"out{suffix}", np.ones((4, 4)))
     before = sorted(tmp_path.rglob("*"))
     code = (
-        "import resource, sys; from napari_cosparse.cli.parser import main;"
+        "import resource, sys; from napari_cosparse.cli.entry import main;"
         "import napari_cosparse as cs; cs.denoise(cs.read(sys.argv[2]));"
         "resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000)); sys.exit(main(sys.argv[1:]))"
     )

@@ -7,7 +7,7 @@ import pytest
 from qtpy.QtWidgets import QApplication, QFileDialog
 
 import napari_cosparse as cs
-from napari_cosparse.cli.parser import main
+from napari_cosparse.cli.entry import main
 from napari_cosparse.gui.layers.contents import scan_layers, volume_layer
 from napari_cosparse.gui.widgets.dock import PLUGIN, open_dock
 

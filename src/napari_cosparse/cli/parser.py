@@ -1,13 +1,11 @@
 """Argument parsing. The work, and every slow import, is in ``commands``."""
 
-import sys
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from napari_cosparse.errors import InputError
 from napari_cosparse.options.batch import ClusterOptions, StudyOptions
 from napari_cosparse.options.declaration import Options
 from napari_cosparse.options.learning import LearnOptions
@@ -15,26 +13,6 @@ from napari_cosparse.options.reading import IMAGE_READING, SOURCE_READING, ReadO
 from napari_cosparse.options.reconstruction import ReconstructOptions
 from napari_cosparse.options.restoration import DenoiseOptions, RestoreOptions
 from napari_cosparse.options.simulation import SimulateOptions
-
-
-def main(arguments: Sequence[str] | None = None) -> int:
-    """Run a subcommand and give the exit status."""
-    values = vars(build_parser().parse_args(arguments))
-    try:
-        from napari_cosparse.cli import commands
-
-        getattr(commands, values.pop("command"))(**values)
-    except (InputError, OSError) as error:
-        print(f"cosparse: {error}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt as interruption:
-        kept = getattr(interruption, "kept_in", None)
-        print(
-            f"cosparse: interrupted.{f' What there is so far is in {kept}' * bool(kept)}",
-            file=sys.stderr,
-        )
-        return 130
-    return 0
 
 
 def build_parser() -> ArgumentParser:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from scipy import ndimage
+import scipy  # its parts load on first use, and a plain reconstruction needs none here
 
 from napari_cosparse.arrays import Array
 from napari_cosparse.machine.devices import on_host
@@ -35,7 +35,7 @@ def spread(
         done += step.iteration
         if run:
             energy = energy + np.abs(finish(on_host(step.unit_image)) - whole) ** 2
-            shown = np.sqrt(ndimage.gaussian_filter(energy, SMOOTHING, axes=(-2, -1)))
+            shown = np.sqrt(scipy.ndimage.gaussian_filter(energy, SMOOTHING, axes=(-2, -1)))
             shown *= math.sqrt((1 - LEFT_OUT) / LEFT_OUT / run)  # the jackknife's factor
         else:
             whole = finish(on_host(step.unit_image))
