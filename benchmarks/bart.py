@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import napari_cosparse as cs
-from benchmarks.common import cases, heading, row, seconds
+from benchmarks.common import cases, command, compile_package, heading, row, seconds
 
 ITERATIONS = 200
 TOLERANCE = 0.2  # dB that BART may give up for a shorter run
@@ -38,9 +38,9 @@ class Bart:
             f"pics -w 1 {solver} -i {iterations} -R {prior}:{weight:.7f} -p mask "
             f"{'-c' * self._scan.real} k maps image"
         )
-        for command in commands:
+        for line in commands:
             subprocess.run(
-                ["bart", *command.split()], cwd=self._folder, check=True, capture_output=True
+                ["bart", *line.split()], cwd=self._folder, check=True, capture_output=True
             )
 
     def image(self, prior: str, weight: float, iterations: int = ITERATIONS) -> np.ndarray:
@@ -79,7 +79,9 @@ def main(files: list[str]) -> None:
         "Ours (s)",
         "BART (s)",
         "Speed-up",
+        "Our command (s)",
     )
+    compile_package()
     for name, scan in cases(files):
         compare(name, scan)
 
@@ -95,6 +97,9 @@ def compare(name: str, scan: cs.Scan) -> None:
         counts = (25, 50, 80, 120, 160, ITERATIONS)
         enough = next(n for n in counts if bart.psnr(*setting, n) >= best - TOLERANCE)
         theirs = seconds(lambda: bart.run(*setting, enough), 2)
+        cs.write(source := Path(folder, "scan.npz"), blind)
+        words = "reconstruct", source, "-o", Path(folder, "ours.cfl"), "--overwrite"
+        process = seconds(lambda: command(*words))
     time = seconds(lambda: cs.reconstruct(blind))
     shape = " x ".join(map(str, scan.data.shape))
     row(
@@ -106,4 +111,5 @@ def compare(name: str, scan: cs.Scan) -> None:
         time,
         theirs,
         f"{theirs / time:.1f}",
+        process,
     )

@@ -1,5 +1,9 @@
 """Cases, timing and tables."""
 
+import compileall
+import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -45,3 +49,14 @@ def row(*cells: object) -> None:
     """Print a table's row, with two decimals."""
     texts = (f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in cells)
     print("|", " | ".join(texts), "|", flush=True)
+
+
+def command(*words: object, **environment: str) -> None:
+    """Run the command line."""
+    line = [sys.executable, "-m", "napari_cosparse", *words]
+    subprocess.run(line, check=True, capture_output=True, env=os.environ | environment)
+
+
+def compile_package() -> None:
+    """Give a checkout the bytecode that an installed package has."""
+    compileall.compile_dir(Path(cs.__file__).parent, quiet=1)

@@ -207,6 +207,11 @@ class Scan:
         axes = [axis - len(self.image_axes) for axis in self.encoded_positions]
         return resized(image, self.crop, axes) if self.crop else image
 
+    @property
+    def zero_filled_name(self) -> str:
+        """What to call :meth:`zero_filled`, which for coils is not the baseline of that name."""
+        return "Zero-filled" + " (sum of squares)" * (len(self.coil_data) > 1)
+
     def zero_filled(self) -> Array:
         """The image with unknown frequencies at zero; for coils, their root sum of squares."""
         encoded, coils = self.encoded_positions, self.coil_data

@@ -172,7 +172,7 @@ def solve(
         result = cs.reconstruct(scan, progress=not quiet, **options)
     cs.write(output, result, magnitude=magnitude, overwrite=overwrite)
     images = (
-        {"Zero-filled": scan.zero_filled(), "Reconstruction": result.image}
+        {scan.zero_filled_name: scan.zero_filled(), "Reconstruction": result.image}
         if picture or (not quiet and scan.reference is not None)
         else {}
     )
@@ -196,5 +196,5 @@ def solve(
         return
     print(scan.summary, result.summary, sep="\n")
     for name, score in scores.items():
-        print(f"{name + ':':16}{score}")
+        print(f"{name}: {score}")
     print(wrote(output, picture))

@@ -87,3 +87,9 @@ def is_original(layer: Any) -> bool:
     """Whether the user opened this layer, or made it without us."""
     origin = origin_of(layer)
     return origin is None or origin.file is not None or not (origin.is_made or origin.is_derived)
+
+
+def is_result(layer: Any) -> bool:
+    """Whether a job made this layer."""
+    origin = origin_of(layer)
+    return origin is not None and origin.is_made

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 from napari.layers import Image
 
 from napari_cosparse.gui.layers.contents import contrast_limits
-from napari_cosparse.gui.layers.origin import origin_of
+from napari_cosparse.gui.layers.origin import is_result, origin_of
 from napari_cosparse.gui.layers.places import index_in_view
 from napari_cosparse.gui.widgets.dock import Dock
 
@@ -32,6 +32,8 @@ class ChannelContrast:
                 continue
             if before is not None:
                 limits[before] = layer.contrast_limits
+            elif is_result(layer):  # it starts with the limits of its source
+                limits[channel] = layer.contrast_limits
             self._shown[layer] = channel
             layer.contrast_limits = limits.get(channel) or contrast_limits(layer.data[channel])
 

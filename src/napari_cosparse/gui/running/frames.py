@@ -1,6 +1,8 @@
 """Preparing a job's steps for display, on the job's own thread."""
 
+import math
 import time
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +15,8 @@ from napari_cosparse.images.upright import Upright
 from napari_cosparse.priors.term import PriorTerm
 from napari_cosparse.solvers.steps import Step
 
-PREPARATION_SHARE = 0.03  # of a job's time, at most
+FRAME_INTERVAL = 0.2  # seconds, at least
+FRAME_SHARE = 0.06  # of a job's time, at most, goes into preparing and drawing frames
 
 
 class Look:
@@ -63,15 +66,17 @@ class Frame(NamedTuple):
 class Recorder:
     """Notes every step's cost, and makes frames as often as it can without slowing the job."""
 
-    def __init__(self, look: Look, reference: Array | None) -> None:
+    def __init__(self, look: Look, reference: Array | None, announce: Callable[[], None]) -> None:
         self.frame: Frame | None = None
+        self.drawing_time = 0.0  # the window's, for the last frame
+        self._announce = announce
         self._look, self._reference = look, reference
         self._peak = 0.0
         self._step: Step | None = None
         self._costs: dict[int, float] = {}
         self._psnrs: dict[int, float] = {}
         self._held_out: dict[int, float] = {}
-        self._due = 0.0
+        self._made_at, self._making_time = -math.inf, 0.0
 
     def note(self, step: Step) -> None:
         """Take note of a step."""
@@ -79,7 +84,8 @@ class Recorder:
         self._costs[step.iteration] = step.cost
         if step.held_out_error is not None:
             self._held_out[step.iteration] = 100 * step.held_out_error
-        if time.perf_counter() >= self._due:
+        interval = max(FRAME_INTERVAL, (self._making_time + self.drawing_time) / FRAME_SHARE)
+        if time.perf_counter() - self._made_at >= interval:
             self.catch_up()
 
     def catch_up(self) -> None:
@@ -87,7 +93,7 @@ class Recorder:
         step, reference = self._step, self._reference
         if step is None or (self.frame and self.frame.step is step):
             return
-        started = time.perf_counter()
+        started, busy = time.perf_counter(), time.thread_time()
         layers = {"image": self._look.layer(step)}
         if reference is not None:
             errors = error_map(step.image, reference)
@@ -110,4 +116,5 @@ class Recorder:
         }
         first = self.frame.first_prior if self.frame else step.prior
         self.frame = Frame(step, first, layers, {k: v for k, v in curves.items() if v})
-        self._due = started + (time.perf_counter() - started) / PREPARATION_SHARE
+        self._made_at, self._making_time = started, time.thread_time() - busy
+        self._announce()

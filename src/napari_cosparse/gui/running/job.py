@@ -13,12 +13,11 @@ from napari_cosparse.evaluation.metrics import quality
 from napari_cosparse.gui.layers.origin import KEY
 from napari_cosparse.gui.layers.outputs import Outputs, bring_forward
 from napari_cosparse.gui.running.frames import Frame, Look, Recorder
-from napari_cosparse.gui.running.tasks import POLL_INTERVAL, Task, Turns, in_thread, sentence
+from napari_cosparse.gui.running.tasks import Task, Turns, in_thread, sentence
 from napari_cosparse.solvers.result import Result
 from napari_cosparse.solvers.steps import Step
 
-FRAME_INTERVAL = 200  # milliseconds, at least
-DRAWING_SHARE = 0.05  # of the time, at most
+IDLE_INTERVAL = 100  # milliseconds; each look takes a core from the job, so news wakes us instead
 _unfinished: set["Job"] = set()  # a script need not hold on to its jobs
 
 
@@ -35,6 +34,7 @@ class Job(QObject):
 
     frame_shown = Signal(object)
     changed = Signal()
+    _news = Signal()  # from the job's thread
 
     def __init__(
         self,
@@ -49,13 +49,15 @@ class Job(QObject):
         self.message = "Starting. The first run of a kind compiles for a few seconds."
         self.outputs = Outputs(viewer)
         self._viewer, self._placement = viewer, placement or {}
-        self._recorder = Recorder(look, scan.reference if scan else None)
+        self._recorder = Recorder(look, scan.reference if scan else None, self._news.emit)
         self._may_run, self._must_stop = threading.Event(), threading.Event()
         self._may_run.set()
         self._is_on_screen = threading.Event()
         self._is_abandoned = False
-        self._outcome = in_thread(lambda: self._work(function, scan))
         self._task = Task(self)
+        self._news.connect(self._task.wake)
+        self._outcome = in_thread(lambda: self._work(function, scan))
+        self._outcome.add_done_callback(lambda _: self._news.emit())
         self._task.start(self._follow())
         _unfinished.add(self)
 
@@ -99,8 +101,9 @@ class Job(QObject):
     def wait(self) -> Result:
         """Keep the window alive until the job ends; give its result or raise its error."""
         loop = QEventLoop()
+        self.changed.connect(loop.quit)
         while not self.is_done:  # in short spells, so that Python sees Ctrl-C
-            QTimer.singleShot(20, loop.quit)
+            QTimer.singleShot(IDLE_INTERVAL, loop.quit)
             loop.exec()
         return self._outcome.result()[0]
 
@@ -110,7 +113,7 @@ class Job(QObject):
         lines = [result.summary]
         if scan and scan.reference is not None and not self._is_abandoned:
             lines.append(f"Result: {quality(result.image, scan.reference)}")
-            lines.append(f"Zero-filled: {quality(scan.zero_filled(), scan.reference)}")
+            lines.append(f"{scan.zero_filled_name}: {quality(scan.zero_filled(), scan.reference)}")
         return result, "\n".join(lines)
 
     def _on_step(self, step: Step) -> None:
@@ -125,22 +128,22 @@ class Job(QObject):
             raise StopIteration
 
     def _follow(self) -> Turns[None]:
-        shown, due = None, 0.0
+        shown = None
         try:
             while True:
                 has_ended, frame = self._outcome.done(), self._recorder.frame
                 if self.outputs.was_deleted("image"):
                     self.abandon()
-                if frame and frame is not shown and (has_ended or time.perf_counter() >= due):
-                    started, shown = time.perf_counter(), frame
+                if frame and frame is not shown:
+                    started, is_first, shown = time.perf_counter(), shown is None, frame
                     yield from self._show(frame)
                     # A slow canvas gets fewer frames. The first, which adds layers, is no guide.
-                    drawing = (time.perf_counter() - started) * self._is_on_screen.is_set()
-                    due = started + max(FRAME_INTERVAL / 1000, drawing / DRAWING_SHARE)
+                    self._recorder.drawing_time = 0 if is_first else time.perf_counter() - started
                     self._is_on_screen.set()
-                if has_ended:
+                elif has_ended:
                     break
-                yield POLL_INTERVAL
+                else:
+                    yield IDLE_INTERVAL
             self.result, self.message = self._outcome.result()
             layer = self.outputs.get("image")
             if layer is not None and KEY in layer.metadata:  # saving it records the settings

@@ -35,6 +35,11 @@ class Task(QObject):
         self._turns = turns
         self._timer.start(0)
 
+    def wake(self) -> None:
+        """Cut the current pause short."""
+        if self._timer.isActive():
+            self._timer.start(0)
+
     def cancel(self) -> None:
         """Take no more turns."""
         self._turns = None
