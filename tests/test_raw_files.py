@@ -87,6 +87,21 @@ def test_a_radial_mrd_scan_in_any_units(tmp_path, slab, unit):
     assert oracles.psnr(cs.reconstruct(scan).image, image) > 30
 
 
+def test_an_mrd_stack_of_stars(tmp_path, slab):
+    volume = slab.data[:4, 6:90:2, ::2]
+    star = cs.simulate(volume[0], spokes=30, true_radial=True, real=False).trajectory
+    planes = np.stack([cs.simulate(each, spokes=30, true_radial=True).data for each in volume])
+    spectra = np.fft.fftshift(np.fft.fft(np.fft.ifftshift(planes, 0), axis=0, norm="ortho"), 0)
+    rows = [
+        readout(spectra[z, None, n], trajectory=star[n, :, ::-1], y=n, z=z)
+        for z, n in np.ndindex(4, 30)
+    ]
+    xml = mrd_xml((42, 30, 4), (42, 42, 4), (168, 168, 20), (168, 168, 20), (0, 2), "radial")
+    scan = cs.read(write_mrd(tmp_path / "scan.h5", xml, rows))
+    assert scan.geometry.spacing("zyx") == (5, 4, 4)
+    assert oracles.psnr(cs.reconstruct(scan).image, volume) > 25
+
+
 def test_fastmri(tmp_path, coils):
     kspace, mask = coils.swapaxes(0, 1).copy(), np.arange(84) % 2 == 0
     kspace[..., :10], kspace[..., 75:], kspace[..., ~mask] = 0, 0, 0

@@ -274,3 +274,10 @@ def test_frames_and_slices_may_share_a_mask(random):
     image, known = random.random((2, 3, 2, 12, 10)), random.random((3, 12, 10)) < 0.7
     changed = cs.inpaint(image, cs.Volume(known, "zyx"), axes="tzcyx", iterations=2).image != image
     np.testing.assert_array_equal(changed, np.broadcast_to(~known[:, None], image.shape))
+
+
+def test_each_channel_is_deblurred_for_its_own_noise(picture, random):
+    psf = np.ones((3, 3))
+    blurred = random.normal(ndimage.convolve(picture, psf / 9), 0.01)
+    both = cs.deblur(np.stack([blurred, blurred / 50]), psf, channel_axis=0).image
+    assert psnr(50 * both[1], picture) == pytest.approx(psnr(both[0], picture), abs=0.2)

@@ -3,41 +3,19 @@
 import os
 import sys
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import napari_cosparse as cs
 from napari_cosparse.acquisition.describing import as_flags
-from napari_cosparse.cli.jobs import (
-    deblur,
-    denoise,
-    in_batch,
-    inpaint,
-    learn,
-    reconstruct,
-    simulate,
-    solve,
-)
+from napari_cosparse.cli.jobs import JOBS, in_batch, solve
 from napari_cosparse.cli.outputs import check_outputs
 from napari_cosparse.errors import InputError
 from napari_cosparse.images.upright import Upright
 from napari_cosparse.io.files import input_format
 from napari_cosparse.options.batch import ClusterOptions, StudyOptions
 from napari_cosparse.options.declaration import Options
-
-__all__ = [
-    "batch",
-    "deblur",
-    "demo",
-    "denoise",
-    "info",
-    "inpaint",
-    "learn",
-    "reconstruct",
-    "simulate",
-    "study",
-    "view",
-]
 
 
 def demo(output: Path | None, overwrite: bool) -> None:
@@ -116,6 +94,16 @@ def study(sources: list[str], output: Path, overwrite: bool, quiet: bool, **opti
     failures = [f"{trial.input}: {trial.message}" for trial in trials if trial.message]
     count = f"{len(trials) - len(failures)} of {len(trials)} trials done"
     _conclude(failures, f"{count}. See {output / TABLE} and {output / PLOT}", quiet)
+
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "demo": demo,
+    "view": view,
+    "info": info,
+    "batch": batch,
+    "study": study,
+    **{name: function for name, (function, _) in JOBS.items()},
+}
 
 
 def _taken(kind: type[Options], options: dict[str, Any]) -> Any:

@@ -27,9 +27,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a subcommand and give the exit status."""
     values = vars(build_parser().parse_args(arguments))
     try:
-        from napari_cosparse.cli import commands
+        from napari_cosparse.cli.commands import COMMANDS
 
-        getattr(commands, values.pop("command"))(**values)
+        COMMANDS[values.pop("command")](**values)
     except (InputError, OSError) as error:
         print(f"cosparse: {error}", file=sys.stderr)
         return 1

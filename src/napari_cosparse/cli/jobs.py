@@ -1,5 +1,6 @@
 """The subcommands that turn one input into one output. Arguments arrive by name from ``parser``."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,13 @@ from napari_cosparse.images.upright import Upright
 from napari_cosparse.io.atomic import staged
 from napari_cosparse.io.files import PNG, ZARR, check_output, read_array
 from napari_cosparse.io.record import read_settings
+from napari_cosparse.options.declaration import Options
+from napari_cosparse.options.learning import LearnOptions
+from napari_cosparse.options.limits import JobOptions
 from napari_cosparse.options.reading import IMAGE_READING, SOURCE_READING, ReadOptions
+from napari_cosparse.options.reconstruction import ReconstructOptions
+from napari_cosparse.options.restoration import DenoiseOptions, RestoreOptions
+from napari_cosparse.options.simulation import SimulateOptions
 
 
 def simulate(
@@ -117,9 +124,6 @@ def _restore(
         print(result.summary, wrote(output, removed), sep="\n")
 
 
-denoise, inpaint, deblur = (partial(_restore, name) for name in ("denoise", "inpaint", "deblur"))
-
-
 def learn(
     source: list[Path],
     output: Path,
@@ -144,13 +148,22 @@ def learn(
         print(result.summary, wrote(output), sep="\n")
 
 
+JOBS: dict[str, tuple[Callable[..., None], type[Options]]] = {
+    "simulate": (simulate, SimulateOptions),
+    "reconstruct": (reconstruct, ReconstructOptions),
+    "denoise": (partial(_restore, "denoise"), DenoiseOptions),
+    "inpaint": (partial(_restore, "inpaint"), RestoreOptions),
+    "deblur": (partial(_restore, "deblur"), DenoiseOptions),
+    "learn": (learn, LearnOptions),
+}
+
+
 def in_batch(job: str, source: Path, **arguments: Any) -> None:
     """One of the above, on a worker, which offers its share of threads and memory."""
-    for unknown in {"simulate": ("threads", "memory_limit"), "learn": ("memory_limit",)}.get(
-        job, ()
-    ):
+    function, options = JOBS[job]
+    for unknown in dict(JobOptions.declared()).keys() - dict(options.declared()):
         arguments.pop(unknown, None)
-    globals()[job](source=[source] if job == "learn" else source, quiet=True, **arguments)
+    function(source=[source] if function is learn else source, quiet=True, **arguments)
 
 
 def _filters(file: Path | None) -> dict[str, Any]:

@@ -98,6 +98,8 @@ def inpaint(
             raise InputError(
                 "No pixel is missing: give a mask of the known ones, or set some to NaN."
             )
+        if len(tiles) > 1 and not is_known.any():
+            raise InputError("A hole covers a whole tile. Raise memory_limit, for larger tiles.")
         return plans.inpainting(part.pixels(is_known), part.stacked(is_known), settings, operator)
 
     return job.run(plan, tiles, out, overwrite)
@@ -130,7 +132,9 @@ def deblur(
         raise InputError("The point-spread function must be real, yx or zyx, with a positive sum.")
 
     def plan(part: Layout, _: Region, settings: DenoiseOptions) -> plans.Plan:
-        return plans.deblurring(part.pixels(), kernel[0] / kernel.sum(), settings, operator)
+        return plans.deblurring(
+            part.pixels(), part.channels, kernel[0] / kernel.sum(), settings, operator
+        )
 
     return job.run(plan, job.tiles("deblur", out, reach=max(kernel.shape)), out, overwrite)
 

@@ -107,19 +107,23 @@ def _transformed(volume: Volume, settings: SimulateOptions) -> Scan:
 
 
 def _measured(scan: Scan, settings: SimulateOptions) -> Scan:
-    """A fully sampled scan, with its own image for a reference."""
+    """A fully sampled scan, ready to be undersampled."""
     require_certainty(scan.guesses)
     if settings.coils > 1 or settings.phase or settings.encoded not in (None, scan.encoded):
         raise InputError("A measured scan has its own coils, phase and encoded axes.")
-    if not is_fully_sampled(scan):
-        raise InputError("This scan is undersampled already, so there is no true image for it.")
-    reference = scan.reference
-    if reference is None:
-        reference = reconstruct(scan, method="zero-filled").image
-        reference = np.abs(reference) if len(scan.coil_data) > 1 else reference
     note = "Undersampled afterwards, from a fully sampled scan."
     real = scan.real if settings.real is None else settings.real
-    return replace(scan, reference=reference, real=real, notes=(*scan.notes, note))
+    return replace(with_reference(scan), real=real, notes=(*scan.notes, note))
+
+
+def with_reference(scan: Scan) -> Scan:
+    """A fully sampled scan, with its own image to score others against."""
+    if not is_fully_sampled(scan):
+        raise InputError("This scan is undersampled already, so there is no true image for it.")
+    if scan.reference is not None:
+        return scan
+    image = reconstruct(scan, method="zero-filled").image
+    return replace(scan, reference=np.abs(image) if len(scan.coil_data) > 1 else image)
 
 
 def is_fully_sampled(scan: Scan) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -108,16 +109,25 @@ def inpainting(
 
 
 def deblurring(
-    blurred: Array, kernel: Array, options: DenoiseOptions, operator: Operator | None
+    blurred: Array, channels: int, kernel: Array, options: DenoiseOptions, operator: Operator | None
 ) -> Plan:
     """What lies beyond the borders was blurred into the image too, so it is solved for as well."""
     if np.any(np.greater(kernel.shape, blurred.shape)):
         raise InputError("The point-spread function is larger than the image.")
+    pieces, levels = np.split(blurred, channels), _for_each_channel(options.noise_level, channels)
+    gains = np.ones((len(blurred), 1, 1, 1), np.float32)
+    report: dict[str, Any] = {}
+    if options.noise == "gaussian":  # solved together, the channels need the same noise
+        found = [gaussian(*pair).level for pair in zip(pieces, levels, strict=True)]
+        if min(found) > 0:
+            gains[:, 0, 0, 0] = np.repeat(max(found) / np.array(found), len(pieces[0]))
+        report = dict(zip(("found", "notes"), _reported(options, found), strict=True))
+        blurred, options = blurred * gains, replace(options, noise_level=max(found))
     margins = [((size - 1) // 2, size // 2) for size in kernel.shape]
     guess = np.pad(blurred, margins, "symmetric")
     whole = inverting(blurred, linear_term.blurring(kernel, guess.shape), guess, options, operator)
     inside = tuple(slice(before, -after or None) for before, after in margins)
-    return whole._replace(finish=lambda image: whole.finish(image[inside]))
+    return whole._replace(finish=lambda image: whole.finish(image[inside]) / gains, **report)
 
 
 def inverting(

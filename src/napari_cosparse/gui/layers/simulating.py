@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from napari.layers import Labels
@@ -17,6 +18,9 @@ from napari_cosparse.gui.layers.origin import REFERENCE, Origin, origin_of, scan
 from napari_cosparse.images.upright import Upright
 from napari_cosparse.images.volume import Volume
 from napari_cosparse.jobs.calls import Call, Input
+from napari_cosparse.jobs.simulation import with_reference
+
+_references: WeakKeyDictionary[Scan, Array | None] = WeakKeyDictionary()
 
 
 def simulation_of(
@@ -32,7 +36,7 @@ def simulation_of(
 
     def work() -> tuple[Call, Scan, dict[str, LayerData]]:
         _load_labels_support()
-        full = replace(measured, guesses={}) if measured else to_volume(data, settings)
+        full = _confirmed(measured) if measured else to_volume(data, settings)
         mask = None
         if strokes is not None and mask_origin is not None:  # it knows its own file's grid
             mask = mask_origin.upright.restore(strokes, mask_origin.frequencies)
@@ -53,6 +57,14 @@ def simulation_of(
         return call, scan, layers
 
     return work
+
+
+def _confirmed(scan: Scan) -> Scan:
+    """With its guesses accepted, and its reference, which takes too long for each slider move."""
+    confirmed = replace(scan, guesses={}, reference=_references.get(scan, scan.reference))
+    confirmed = with_reference(confirmed)
+    _references[scan] = confirmed.reference
+    return confirmed
 
 
 @cache
