@@ -73,6 +73,17 @@ def test_errors_are_one_plain_line(line, cause, capsys, folder):
     assert [path.name for path in folder.iterdir()] == ["head.nii.gz"]
 
 
+def test_a_small_reconstruction_loads_nothing_slow_that_it_can_do_without(slab):
+    cs.write("scan.cfl", cs.simulate(slab.data[2], coils=4))
+    code = (
+        "import sys; from napari_cosparse.cli.entry import main;"
+        "main('reconstruct scan.cfl -o image.cfl --overwrite'.split()); print(*sys.modules)"
+    )
+    for _ in range(2):  # the first may have to compile
+        modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"scipy.fft", "scipy.linalg", "scipy.special"} & set(modules)
+
+
 def test_the_demo_writes_a_volume_and_a_picture(folder):
     assert run("demo -o demo") == 0
     assert cs.quality(cs.read("demo/head.nii.gz").data, cs.samples.head().data).psnr > 29

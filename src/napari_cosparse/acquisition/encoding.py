@@ -3,14 +3,13 @@
 import math
 import threading
 from functools import cached_property, reduce
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
-from scipy import fft
 
 from napari_cosparse.acquisition.fourier import to_image
 from napari_cosparse.arrays import Array
-from napari_cosparse.machine.devices import transformed
+from napari_cosparse.machine.transforms import transformed
 
 TOLERANCE = 2e-4  # of the non-uniform transform: far below any scan's noise
 POWER_ITERATIONS = 8
@@ -49,9 +48,8 @@ class GridEncoding:
     density = 1.0
 
     def __init__(self, mask: Array, axes: tuple[int, ...], workers: int = 1) -> None:
-        self.sampled = fft.ifftshift(mask, axes)
-        self._axes, self.shape = axes, mask.shape
-        self._settings: dict[str, Any] = {"axes": axes, "overwrite_x": True, "workers": workers}
+        self.sampled = np.fft.ifftshift(mask, axes)
+        self._axes, self.shape, self._workers = axes, mask.shape, workers
 
     def arranged(self, kspace: Array) -> Array:
         """The plain spectrum of the zero-filled image."""
@@ -59,11 +57,11 @@ class GridEncoding:
 
     def forward(self, image: Array) -> Array:
         """Every frequency, measured or not."""
-        return transformed("fftn", image, **self._settings)
+        return transformed("fftn", image, self._workers, self._axes, in_place=True)
 
     def adjoint(self, samples: Array) -> Array:
         """The inverse FFT."""
-        return transformed("ifftn", samples, **self._settings)
+        return transformed("ifftn", samples, self._workers, self._axes, in_place=True)
 
     def radii(self) -> Array:
         """Each sample's distance from the centre of k-space."""
@@ -137,6 +135,7 @@ class TrajectoryEncoding:
 def grid_radii(shape: tuple[int, ...], axes: tuple[int, ...]) -> Array:
     """The distance from zero of each frequency of an uncentred spectrum."""
     along = (
-        fft.fftfreq(n).astype("f") if a in axes else np.zeros(1, "f") for a, n in enumerate(shape)
+        np.fft.fftfreq(n).astype("f") if a in axes else np.zeros(1, "f")
+        for a, n in enumerate(shape)
     )
     return np.broadcast_to(np.sqrt(sum(f**2 for f in np.ix_(*along))), shape)

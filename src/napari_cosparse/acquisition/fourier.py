@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import fft
 
 from napari_cosparse.arrays import Array, Floats
-from napari_cosparse.machine.devices import transformed
 from napari_cosparse.machine.threads import thread_count
+from napari_cosparse.machine.transforms import transformed
 
 
 def to_kspace(image: Array, axes: Sequence[int]) -> Array:
@@ -21,10 +20,8 @@ def to_image(kspace: Array, axes: Sequence[int]) -> Array:
 
 
 def _centred(name: str, array: Array, axes: Sequence[int]) -> Array:
-    shifted = fft.ifftshift(array, axes)
-    return fft.fftshift(
-        transformed(name, shifted, thread_count(), axes=axes, overwrite_x=True), axes
-    )
+    shifted = np.fft.ifftshift(array, axes)
+    return np.fft.fftshift(transformed(name, shifted, thread_count(), axes, in_place=True), axes)
 
 
 def bell(shape: tuple[int, ...], axes: tuple[int, ...], width: float) -> Floats:

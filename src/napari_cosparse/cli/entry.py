@@ -1,6 +1,7 @@
 """Where the command starts and ends."""
 
 import gc
+import os
 import sys
 from collections.abc import Sequence
 
@@ -17,6 +18,7 @@ def run() -> int:
     # Searching the libraries' objects for cycles, as they load and again on exit, takes a third
     # of a small job's time.
     gc.set_threshold(COLLECTION_INTERVAL)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # jobs use no more, so start no more
     try:
         return main()
     finally:

@@ -1,14 +1,15 @@
 """Recovering an image from noise, missing pixels, blur or any linear measurement."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
 from napari_cosparse.acquisition.describing import as_volume
 from napari_cosparse.errors import InputError
@@ -27,6 +28,9 @@ from napari_cosparse.restoration.tiles import sample_of, tiles_within
 from napari_cosparse.solvers.pieces import Piece, Region, budget, one_by_one
 from napari_cosparse.solvers.result import Result, drain
 from napari_cosparse.solvers.steps import Output, Progress
+
+if TYPE_CHECKING:
+    from scipy.sparse.linalg import LinearOperator
 
 Target = str | PathLike[str] | None
 Planner = Callable[[Layout, Region, Any], plans.Plan]  # for a part of the image, with settings
@@ -163,6 +167,8 @@ def recover(
     operator, progress
         As for :func:`denoise`.
     """
+    from scipy.sparse.linalg import LinearOperator, aslinearoperator
+
     linear = aslinearoperator(system)
     measured = single_precision(measurements, "The array of measurements")
     check_size(shape, "The image")

@@ -4,8 +4,8 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.optimize import linear_sum_assignment
 
 from napari_cosparse.arrays import Array
 from napari_cosparse.errors import InputError
@@ -40,7 +40,7 @@ def recovery_error(learned: Operator, truth: Operator) -> float:
     if learned.matrix.shape != truth.matrix.shape:
         raise InputError(f"{learned} and {truth} differ in size, so their filters do not pair up.")
     costs: Any = 1 - np.abs(learned.matrix @ truth.matrix.T)
-    return float(costs[linear_sum_assignment(costs)].sum())
+    return float(costs[scipy.optimize.linear_sum_assignment(costs)].sum())
 
 
 def generalisation_bound(

@@ -1,8 +1,8 @@
 """Noise-aware greedy analysis pursuit, thesis Algorithm 5.1."""
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import linalg, optimize
 
 from napari_cosparse.arrays import Array
 from napari_cosparse.model.operator import Operator
@@ -35,7 +35,7 @@ def greedy_pursuit(
 def _least_responding(filters: Array, system: Array, measured: Array, tolerance: float) -> Array:
     """Minimise ``|filters @ s|`` within the tolerance, in a basis that suits both matrices."""
     misfit, response = system.T @ system, filters.T @ filters
-    shares, basis = linalg.eigh(response, misfit + response + 1e-13 * np.eye(len(misfit)))
+    shares, basis = scipy.linalg.eigh(response, misfit + response + 1e-13 * np.eye(len(misfit)))
     shares = np.where(shares < 1e-10, 0, np.minimum(shares, 1))
     seen = measured @ system @ basis
 
@@ -48,4 +48,4 @@ def _least_responding(filters: Array, system: Array, measured: Array, tolerance:
     least, most = WEIGHTS
     if excess(least) >= 0 or excess(most) <= 0:
         return solution(least if excess(least) >= 0 else most)
-    return solution(optimize.brentq(excess, least, most, xtol=1e-3))
+    return solution(scipy.optimize.brentq(excess, least, most, xtol=1e-3))

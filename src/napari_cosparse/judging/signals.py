@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.spatial import KDTree
 
 from napari_cosparse.arrays import Array
 from napari_cosparse.errors import InputError
@@ -56,7 +56,7 @@ def divergence(first: ArrayLike, second: ArrayLike) -> float:
     """The Kullback-Leibler divergence of two samples, estimated from nearest neighbours (5.7)."""
     own = np.unique(as_rows(first, np.shape(first)[1:]), axis=0)  # a twin is at no distance
     other = as_rows(second, np.shape(first)[1:])
-    within = KDTree(own).query(own, [2], workers=-1)[0]
-    between = KDTree(other).query(own, [1], workers=-1)[0]
+    within = scipy.spatial.KDTree(own).query(own, [2], workers=-1)[0]
+    between = scipy.spatial.KDTree(other).query(own, [1], workers=-1)[0]
     ratios = np.maximum(between, 1e-12) / within
     return float(own.shape[1] * np.log(ratios).mean() + np.log(len(other) / (len(own) - 1)))

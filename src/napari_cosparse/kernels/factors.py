@@ -5,6 +5,8 @@ import numpy as np
 from napari_cosparse.arrays import Matrix
 from napari_cosparse.kernels.compiling import kernel
 
+SMALL_PRODUCT = 7**3  # multiplications
+
 
 @kernel
 def add_penalties(
@@ -27,7 +29,9 @@ def _rank_penalty(factor: Matrix, weight: float, gradient: Matrix, wanted: bool)
     and with one tap or one filter there is nothing to keep apart.
     """
     is_wide = factor.shape[0] < factor.shape[1]
-    inverse = factor @ factor.T if is_wide else factor.T @ factor
+    columns = factor.T.copy()
+    rows = factor if is_wide else columns
+    inverse = _products(rows, rows)
     size, value = len(inverse), 0.0
     if size == 1:
         return weight
@@ -47,14 +51,18 @@ def _rank_penalty(factor: Matrix, weight: float, gradient: Matrix, wanted: bool)
                     inverse[row, column] -= share * inverse[pivot, column]
     scale = -weight / (size * np.log(size))
     if wanted:
-        add_to(gradient, 2 * scale, inverse @ factor if is_wide else factor @ inverse)
+        add_to(
+            gradient,
+            2 * scale,
+            _products(inverse, columns) if is_wide else _products(factor, inverse),
+        )
     return scale * value
 
 
 @kernel
 def _coherence_penalty(factor: Matrix, weight: float, gradient: Matrix, wanted: bool) -> float:
     """``-sum(log(1 - cosine**2))`` over all pairs of filters, thesis (4.7)."""
-    slopes, value, product = factor @ factor.T, 0.0, 1.0
+    slopes, value, product = _products(factor, factor), 0.0, 1.0
     for row in range(len(factor)):
         slopes[row, row] = 0
         for column in range(row):
@@ -67,8 +75,23 @@ def _coherence_penalty(factor: Matrix, weight: float, gradient: Matrix, wanted: 
             if product < 1e-200:
                 value, product = value - np.log(product), 1.0
     if wanted:
-        add_to(gradient, 2 * weight, slopes @ factor)
+        add_to(gradient, 2 * weight, _products(slopes, factor.T.copy()))
     return weight * (value - np.log(product))
+
+
+@kernel
+def _products(first: Matrix, second: Matrix) -> Matrix:
+    """``first @ second.T``. A separable factor is not worth loading SciPy's BLAS for."""
+    if first.size * len(second) > SMALL_PRODUCT:
+        return first @ second.T
+    result = np.empty((len(first), len(second)))
+    for row in range(len(first)):
+        for column in range(len(second)):
+            total = 0.0
+            for index in range(first.shape[1]):
+                total += first[row, index] * second[column, index]
+            result[row, column] = total
+    return result
 
 
 @kernel

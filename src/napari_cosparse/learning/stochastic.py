@@ -1,6 +1,7 @@
 """The thesis's learner: geometric stochastic gradient descent (chapter 4)."""
 
 import numpy as np
+import scipy.linalg  # noqa: F401  # the kernel's BLAS, which a job can limit only once it is loaded
 
 from napari_cosparse.kernels.dense import Measure
 from napari_cosparse.kernels.stochastic import WINDOW, Objective, descend

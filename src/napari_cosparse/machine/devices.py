@@ -6,7 +6,6 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
-from scipy import fft
 
 from napari_cosparse.arrays import Array
 from napari_cosparse.errors import InputError
@@ -60,13 +59,6 @@ def version_for(array: Array, kernel: Callable[..., Any]) -> Callable[..., Any]:
     if is_on_gpu(array):
         return getattr(import_module("napari_cosparse.kernels.cuda"), kernel.__name__)
     return kernel
-
-
-def transformed(name: str, array: Array, workers: int, **options: Any) -> Array:
-    """A unitary one of ``scipy.fft``'s transforms, on either device."""
-    if is_on_gpu(array):
-        return getattr(import_module("cupyx.scipy.fft"), name)(array, norm="ortho", **options)
-    return getattr(fft, name)(array, norm="ortho", workers=workers, **options)
 
 
 ON_CPU = "This kind of job cannot run on a GPU, so it ran on the CPU."

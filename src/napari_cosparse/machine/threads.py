@@ -6,11 +6,12 @@ of its parallel kernels at the same time.
 """
 
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import TypeVar
 
@@ -24,7 +25,6 @@ Output = TypeVar("Output")
 MOST_THREADS = 256
 USUAL_THREADS = cores()
 _threads = ContextVar("threads", default=USUAL_THREADS)
-_libraries = cache(ThreadpoolController)
 _blas_limits: list[ExitStack] = []
 
 
@@ -51,7 +51,13 @@ def limited_to(threads: int | None) -> Iterator[None]:
 
 def _limit_blas() -> None:
     _blas_limits.append(ExitStack())
-    _blas_limits[-1].enter_context(_libraries().limit(limits=1, user_api="blas"))
+    _blas_limits[-1].enter_context(_libraries(len(sys.modules)).limit(limits=1, user_api="blas"))
+
+
+@lru_cache(maxsize=1)
+def _libraries(modules: int) -> ThreadpoolController:
+    """Sought anew after any import, since SciPy brings a BLAS of its own."""
+    return ThreadpoolController()
 
 
 @cache

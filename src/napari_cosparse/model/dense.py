@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy import fft
 
 from napari_cosparse.arrays import Array, Floats, Indices
 from napari_cosparse.kernels.blocks import LANES
@@ -88,7 +87,7 @@ def centred_gain(kernels: Array) -> float:
     axes = tuple(range(1, kernels.ndim))
     sizes = [min(4 * size - 3, 32) if size < 32 else size for size in kernels.shape[1:]]
     centred = kernels - kernels.mean(axes, keepdims=True)
-    energy: Any = sum(np.abs(fft.rfftn(each, sizes)) ** 2 for each in centred)
+    energy: Any = sum(np.abs(np.fft.rfftn(each, sizes, range(each.ndim))) ** 2 for each in centred)
     return float(energy.max())
 
 

@@ -4,7 +4,6 @@ from copy import copy
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy import fft
 
 from napari_cosparse.acquisition.encoding import Encoding, GridEncoding
 from napari_cosparse.acquisition.fourier import bell
@@ -12,6 +11,7 @@ from napari_cosparse.arrays import Array
 from napari_cosparse.kernels.vectors import add_conjugate_product, weigh_residual
 from napari_cosparse.machine.devices import beside, contiguous, on_host
 from napari_cosparse.machine.threads import in_parallel, split, thread_count
+from napari_cosparse.machine.transforms import transformed
 from napari_cosparse.reconstruction.held_out import NOTHING, HeldOut, drawn
 from napari_cosparse.reconstruction.noise import noise_floor
 from napari_cosparse.solvers.data_term import DataTerm, Pull, nonzero_peak
@@ -111,12 +111,12 @@ class CoilTerm(DataTerm):
         if not self.refined_axes or step % REFINING_INTERVAL:
             return
         axes, maps, image = self.refined_axes, self._maps, self._with_phase(image)
-        window = fft.ifftshift(bell(maps.shape[2:], axes, REFINING_WIDTH), axes)
+        window = np.fft.ifftshift(bell(maps.shape[2:], axes, REFINING_WIDTH), axes)
         frames = tuple(axis for axis, size in enumerate(maps.shape[2:]) if size == 1)
 
         def smoothed(values: Array) -> Array:
-            spectrum = fft.fftn(values.sum(frames, keepdims=True), axes=axes)
-            return fft.ifftn(spectrum * window, axes=axes, overwrite_x=True)
+            spectrum = transformed("fftn", values.sum(frames, keepdims=True), 1, axes)
+            return transformed("ifftn", spectrum * window, 1, axes, in_place=True)
 
         length = np.linalg.norm(maps[0], axis=0)
         gain = REFINING_GAIN * length / (smoothed(np.abs(image[0]) ** 2).real + FAINT)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-import scipy  # its parts load on first use, and a plain reconstruction needs none here
+import scipy
 
 from napari_cosparse.arrays import Array
 from napari_cosparse.machine.devices import on_host

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import fft
 
 from napari_cosparse.acquisition.encoding import grid_radii
 from napari_cosparse.errors import InputError
+from napari_cosparse.machine.transforms import transformed
 from napari_cosparse.model.operator import (
     SeparableOperator,
 )
@@ -69,14 +69,14 @@ def slice_correlation(prepared: Prepared, axis: int) -> float:
     scan, encoded = prepared.scan, prepared.scan.encoded_positions
     image = prepared.data.start.reshape(-1, *scan.grid_shape)[0]
     radii = grid_radii(image.shape, encoded)
-    measured = fft.ifftshift(scan.on_grid(scan.mask), encoded)
+    measured = np.fft.ifftshift(scan.on_grid(scan.mask), encoded)
     # Low frequencies say little, as slices of any one body share their outline.
     for low, high in DETAIL_BAND, (0, 1):
         sampled = np.moveaxis(measured & (radii > low) & (radii < high), axis, 0)
         shared = sampled[1:] & sampled[:-1]
         if np.count_nonzero(shared) >= LEAST_SHARED_SAMPLES:
             break
-    edges = np.moveaxis(fft.fftn(image, axes=encoded) * radii, axis, 0)
+    edges = np.moveaxis(transformed("fftn", image, 1, encoded) * radii, axis, 0)
     first, second = edges[1:][shared], edges[:-1][shared]
     energy = np.sum(np.abs(first) ** 2 + np.abs(second) ** 2)
     return float(2 * np.sum((first * second.conj()).real) / energy) if energy else 1.0

@@ -4,15 +4,15 @@ from copy import copy
 from typing import Self
 
 import numpy as np
-from scipy import fft
 
 from napari_cosparse.acquisition.encoding import grid_radii
 from napari_cosparse.acquisition.fourier import to_image
 from napari_cosparse.arrays import Array
 from napari_cosparse.images.axes import mirrored
 from napari_cosparse.kernels.vectors import blend, inner_product
-from napari_cosparse.machine.devices import beside, contiguous, on_host, transformed
+from napari_cosparse.machine.devices import beside, contiguous, on_host
 from napari_cosparse.machine.threads import thread_count
+from napari_cosparse.machine.transforms import transformed
 from napari_cosparse.reconstruction.held_out import NOTHING, HeldOut, drawn
 from napari_cosparse.reconstruction.noise import noise_floor
 from napari_cosparse.solvers.data_term import DataTerm, Pull, nonzero_peak
@@ -40,7 +40,7 @@ class RealTerm(DataTerm):
         self.known_share = float(np.count_nonzero(weights) / weights.size)
         self._measured = self._transform(self.start)
         self._half = tuple(map(slice, self._measured.shape))
-        self._weights = np.ascontiguousarray(fft.ifftshift(weights, axes)[self._half])
+        self._weights = np.ascontiguousarray(np.fft.ifftshift(weights, axes)[self._half])
 
     def noise_energy(self) -> float:
         """A sample and its mirror image differ only by noise; lacking pairs, use the spectrum."""
@@ -82,9 +82,10 @@ class RealTerm(DataTerm):
         return grid_radii(self.start.shape, self._axes)[self._half]
 
     def _transform(self, image: Array) -> Array:
-        return contiguous(transformed("rfftn", image, thread_count(), axes=self._axes))
+        return contiguous(transformed("rfftn", image, thread_count(), self._axes))
 
     def _restore(self, spectrum: Array) -> Array:
         sizes = [self.start.shape[axis] for axis in self._axes]
-        options = {"s": sizes, "axes": self._axes, "overwrite_x": True}
-        return contiguous(transformed("irfftn", spectrum, thread_count(), **options))
+        return contiguous(
+            transformed("irfftn", spectrum, thread_count(), self._axes, sizes=sizes, in_place=True)
+        )

@@ -3,14 +3,14 @@
 import math
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from napari_cosparse.arrays import Array, Mask
 
 SIDE = 5
 CHANCE = 0.01  # that noise alone forms a cluster which passes for a region
 STANDS_OUT = 0.1  # of the image's range: how far most impulses lie from their surroundings
-CROSS = ndimage.generate_binary_structure(2, 1)
+CROSS = np.array([[0, 1, 0], [1, 1, 1], [0, 1, 0]], bool)
 
 
 def find_impulses(image: Array, rate: float | None) -> Mask:
@@ -40,13 +40,13 @@ def _regions(marked: Array, share: float) -> Array:
     """Clusters too large for chance, less the single pixels that stick out of them."""
     cross = CROSS.reshape((1,) * (marked.ndim - 2) + CROSS.shape)
     within_planes = np.pad(cross, [(1, 1)] * (marked.ndim - 2) + [(0, 0)] * 2)
-    labels, _ = ndimage.label(marked, within_planes)
+    labels, _ = scipy.ndimage.label(marked, within_planes)
     # Each further pixel makes a random cluster about this much rarer.
     rarity = np.clip(4 * share * (1 - share), 1e-6, 0.98)
     largest = math.log(CHANCE / marked.size) / math.log(rarity)
     regions = marked & (np.bincount(labels.ravel()) > largest)[labels]
-    return regions & (ndimage.correlate(regions.view(np.uint8), cross, mode="constant") > 2)
+    return regions & (scipy.ndimage.correlate(regions.view(np.uint8), cross, mode="constant") > 2)
 
 
 def _local_mean(values: Array) -> Array:
-    return ndimage.uniform_filter(values.astype(np.float32), SIDE, axes=(-2, -1))
+    return scipy.ndimage.uniform_filter(values.astype(np.float32), SIDE, axes=(-2, -1))

@@ -1,17 +1,21 @@
 """The data term of any linear measurement, under any of the thesis's noise models."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy import fft
-from scipy.sparse.linalg import LinearOperator
+import scipy
 
 from napari_cosparse.arrays import Array
 from napari_cosparse.kernels.vectors import inner_product
 from napari_cosparse.machine.threads import thread_count
 from napari_cosparse.solvers.data_term import DataTerm, Pull, nonzero_peak
+
+if TYPE_CHECKING:
+    from scipy.sparse.linalg import LinearOperator
 
 # From predicted and measured values, the summed loss and its derivatives.
 Loss = Callable[[Array, Array], tuple[float, Array]]
@@ -109,17 +113,21 @@ class LinearTerm(DataTerm):
 
 def blurring(kernel: Array, shape: tuple[int, ...]) -> LinearOperator:
     """Convolution of an image of that shape, wherever the kernel lies wholly within it."""
+    from scipy.sparse.linalg import LinearOperator
+
     axes = [axis for axis, size in enumerate(kernel.shape) if size > 1] or [0]
-    sizes = [fft.next_fast_len(shape[axis], real=True) for axis in axes]
-    spectrum = fft.rfftn(kernel, sizes, axes)
+    sizes = [scipy.fft.next_fast_len(shape[axis], real=True) for axis in axes]
+    spectrum = scipy.fft.rfftn(kernel, sizes, axes)
     seen = tuple(slice(size - 1, whole) for size, whole in zip(kernel.shape, shape, strict=True))
     seen_shape = np.subtract(shape, kernel.shape) + 1
 
     def filtered(image: Array, response: Array) -> Array:
         if np.iscomplexobj(image):
             return filtered(image.real, response) + 1j * filtered(image.imag, response)
-        product = fft.rfftn(image, sizes, axes, workers=thread_count()) * response
-        return fft.irfftn(product, sizes, axes, workers=thread_count())[tuple(map(slice, shape))]
+        product = scipy.fft.rfftn(image, sizes, axes, workers=thread_count()) * response
+        return scipy.fft.irfftn(product, sizes, axes, workers=thread_count())[
+            tuple(map(slice, shape))
+        ]
 
     def adjoint(flat: Any) -> Array:
         image = np.zeros(shape, flat.dtype)

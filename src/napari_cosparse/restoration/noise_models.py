@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage, optimize, special
+import scipy
 
 from napari_cosparse.arrays import Array
 from napari_cosparse.errors import InputError
@@ -47,13 +47,13 @@ def speckle(image: Array, level: float | None) -> Stabilised:
     if level is None:
         # The variance of the logarithm is the trigamma function of the looks.
         variance = max(gaussian_level(logarithm), RESOLUTION) ** 2
-        looks = optimize.brentq(
-            lambda n: special.polygamma(1, n) - variance, 1e-3, 2 / RESOLUTION**2
+        looks = scipy.optimize.brentq(
+            lambda n: scipy.special.polygamma(1, n) - variance, 1e-3, 2 / RESOLUTION**2
         )
         level = looks**-0.5
     looks = max(level, RESOLUTION) ** -2
-    inner = gaussian(logarithm, math.sqrt(special.polygamma(1, looks)))
-    bias = float(special.digamma(looks)) - math.log(looks)
+    inner = gaussian(logarithm, math.sqrt(scipy.special.polygamma(1, looks)))
+    bias = float(scipy.special.digamma(looks)) - math.log(looks)
     is_black = _regions(~is_lit)
     return Stabilised(
         inner.image,
@@ -67,7 +67,7 @@ def rician(image: Array, level: float | None) -> Stabilised:
     _require_magnitudes(image, "Rician noise")
     if level is None:
         # It is Gaussian only where the image is bright; the rest counts if there is little else.
-        local = ndimage.uniform_filter(image, 7, axes=(-2, -1))
+        local = scipy.ndimage.uniform_filter(image, 7, axes=(-2, -1))
         level = gaussian_level(image)
         for _ in range(2 if level else 0):
             is_bright = local > 3 * level
@@ -117,7 +117,7 @@ def _with_all_photons(found: Array, counts: Array, wanted: Array) -> Array:
 
     Where most pixels get none, empty patches resemble each other best, and so outvote the others.
     """
-    local = ndimage.uniform_filter(found, SURROUNDINGS, axes=(-2, -1))
+    local = scipy.ndimage.uniform_filter(found, SURROUNDINGS, axes=(-2, -1))
     every = local.size // MOST_PIXELS | 1
     levels, own, counted = (each[wanted][::every] for each in (local, found, counts))
     parts = int(np.clip(counted.sum() // PHOTONS_A_LEVEL, 1, min(MOST_LEVELS, len(levels))))
@@ -139,7 +139,7 @@ def _range(image: Array) -> float:
 
 def _regions(marked: Array) -> Array:
     """Less the single pixels and thin lines, which noise can make."""
-    return ndimage.grey_opening(marked, (1, 1, 2, 2))
+    return scipy.ndimage.grey_opening(marked, (1, 1, 2, 2))
 
 
 def _require_magnitudes(image: Array, name: str) -> None:
@@ -157,5 +157,5 @@ def _debiased(ratios: Array) -> Array:
 def _rician_means() -> tuple[Array, Array]:
     """The mean of :func:`_debiased` for each signal, up to where the two agree."""
     signals, ratios = np.arange(0, 30, 0.05)[:, np.newaxis], np.arange(0.01, 38, 0.02)
-    density = ratios * np.exp(-((ratios - signals) ** 2) / 2) * special.i0e(ratios * signals)
+    density = ratios * np.exp(-((ratios - signals) ** 2) / 2) * scipy.special.i0e(ratios * signals)
     return np.vecdot(density, _debiased(ratios)) / density.sum(axis=1), signals.ravel()

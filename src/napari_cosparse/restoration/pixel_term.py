@@ -1,7 +1,7 @@
 """The data term of an image whose own pixels were measured: all of them, or some."""
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from napari_cosparse.arrays import Array
 from napari_cosparse.kernels.vectors import inner_product
@@ -49,7 +49,7 @@ def _smoothly(sums: Array, weights: Array) -> Array:
         return sums / np.maximum(weights, 1e-30)
 
     def blurred(array: Array) -> Array:
-        return ndimage.gaussian_filter(array, 0.8, truncate=2.5, axes=(-2, -1))
+        return scipy.ndimage.gaussian_filter(array, 0.8, truncate=2.5, axes=(-2, -1))
 
     near_sums, near_weights = blurred(sums), blurred(weights)
     coarse = _smoothly(near_sums[..., ::2, ::2], near_weights[..., ::2, ::2])

@@ -1,12 +1,13 @@
 """From each kind of damage to a solver, and from the solver's image back to the input's units."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from scipy.sparse.linalg import LinearOperator
 
 from napari_cosparse.arrays import Array
 from napari_cosparse.errors import InputError
@@ -20,6 +21,9 @@ from napari_cosparse.restoration.pixel_term import PixelTerm
 from napari_cosparse.restoration.published import NOISE, SETTINGS, PixelLoss, blind_descent
 from napari_cosparse.solvers.schedule import Schedule
 from napari_cosparse.solvers.steps import Solver
+
+if TYPE_CHECKING:
+    from scipy.sparse.linalg import LinearOperator
 
 ITERATIONS = {"fast": 24, "normal": 50, "best": 150}
 FIRST_SLOPE, STEEPEST = 30.0, 1e5
