@@ -1,5 +1,6 @@
 """The same jobs through Python, the command line and the dock."""
 
+import gc
 import time
 from functools import partial
 from pathlib import Path
@@ -74,6 +75,7 @@ def in_the_dock(job: str, thing: cs.Scan | cs.Volume) -> tuple[float, float, str
     settling = QEventLoop()
     QTimer.singleShot(3000, settling.quit)
     settling.exec()
+    gc.collect()  # or a collection of napari's objects, 0.2 s, falls into one row by chance
     before = list(viewer.layers)
 
     def run() -> None:

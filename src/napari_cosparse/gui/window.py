@@ -1,5 +1,6 @@
 """The windows that the command line opens."""
 
+import gc
 from pathlib import Path
 from typing import Any
 
@@ -64,4 +65,5 @@ def _roomy_viewer() -> Any:
 
 def _run(viewer: Any) -> None:
     QTimer.singleShot(200, viewer.reset_view)  # once the docks have taken their room
+    gc.freeze()  # or each search of napari's own objects for cycles would stall the window
     napari.run()
