@@ -232,8 +232,9 @@ def test_trajectory_units_are_recognised_or_refused_but_never_wrapped(image):
 
 def test_a_mask_that_contradicts_the_samples_is_refused(slab):
     scan = cs.simulate(slab.data[2, :84], pattern="lines", acceleration=3)
-    with pytest.raises(cs.InputError, match="transposed"):
-        cs.reconstruct(scan.data, mask=scan.mask.T)
+    for kspace in scan, scan.data:
+        with pytest.raises(cs.InputError, match="transposed"):
+            cs.reconstruct(kspace, mask=scan.mask.T)
     partial = cs.simulate(slab.data[2, :84], np.tri(84, 1, -36)).data
     assert cs.as_scan(partial, mask=scan.mask).mask.sum() == scan.mask.sum()
 

@@ -58,7 +58,8 @@ def test_an_ome_zarr_keeps_its_place():
     group["0"] = np.ones((4, 5))
     steps = [{"type": "scale", "scale": [2, 3]}, {"type": "translation", "translation": [7, 9]}]
     levels = [{"path": "0", "coordinateTransformations": steps}]
-    group.attrs["multiscales"] = [{"axes": [{"name": "y"}, {"name": "x"}], "datasets": levels}]
+    whole = {"datasets": levels, "coordinateTransformations": [{"type": "identity"}]}
+    group.attrs["multiscales"] = [{"axes": [{"name": "y"}, {"name": "x"}], **whole}]
     assert (cs.read("a.zarr").geometry.affine @ [1, 1, 0, 1]).tolist() == [12, 9, 0, 1]
 
 
@@ -99,14 +100,27 @@ def test_a_mask_is_laid_over_the_image_by_its_affine(capsys):
     assert "another grid" in capsys.readouterr().err
 
 
-def test_axes_cannot_be_renamed_against_the_geometry():
-    nibabel.save(nibabel.Nifti1Image(oracles.noise((20, 24, 6)), TURNED), "a.nii")
-    assert cs.read("a.nii", axes="tyx").axes == "tyx"
-    for job in cs.denoise, cs.simulate:
-        with pytest.raises(cs.InputError, match="Python's order"):
-            job(cs.read("a.nii"), axes="xyz")
+@pytest.mark.parametrize("axes", ["xyz", "zxy"])
+def test_renamed_axes_leave_each_voxel_in_its_place(axes):
+    source = nibabel.Nifti1Image(oracles.noise((20, 24, 6)), TURNED)
+    nibabel.save(source, "a.nii")
+    cs.write("scan.npz", cs.simulate(cs.read("a.nii"), np.ones((24, 20))))
+    scans = [
+        cs.simulate(cs.read("a.nii"), acceleration=1, pattern="lines", axes=axes),
+        cs.simulate(cs.read("a.nii", axes=axes), acceleration=1, pattern="lines"),
+        cs.read("scan.npz", axes="zxy"),
+    ]
+    for scan in scans:
+        cs.write("b.nii", cs.Volume(scan.zero_filled(), scan.axes, scan.geometry), overwrite=True)
+        back, truth = map(nibabel.as_closest_canonical, (nibabel.load("b.nii"), source))
+        np.testing.assert_allclose(back.affine, truth.affine)
+        np.testing.assert_allclose(back.get_fdata(), truth.get_fdata(), atol=1e-5)
+
+
+def test_time_cannot_be_renamed_to_space():
+    nibabel.save(nibabel.Nifti1Image(oracles.noise((9, 8, 7, 6)), TURNED), "a.nii")
     with pytest.raises(cs.InputError, match="Python's order"):
-        cs.read("a.nii", axes="xyz")
+        cs.read("a.nii", axes="xyzt")
 
 
 def test_coil_maps_on_record_serve_only_their_own_scan(tmp_path, slab):

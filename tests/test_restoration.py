@@ -8,6 +8,7 @@ from scipy import ndimage, optimize, sparse
 
 import napari_cosparse as cs
 from napari_cosparse.restoration import linear_term
+from napari_cosparse.restoration.impulses import usual_range
 
 
 @pytest.fixture(scope="module")
@@ -279,5 +280,29 @@ def test_frames_and_slices_may_share_a_mask(random):
 def test_each_channel_is_deblurred_for_its_own_noise(picture, random):
     psf = np.ones((3, 3))
     blurred = random.normal(ndimage.convolve(picture, psf / 9), 0.01)
-    both = cs.deblur(np.stack([blurred, blurred / 50]), psf, channel_axis=0).image
-    assert psnr(50 * both[1], picture) == pytest.approx(psnr(both[0], picture), abs=0.2)
+    channels = np.stack([blurred, random.normal(blurred, 0.05) / 50])
+    both = cs.deblur(channels, psf, channel_axis=0).image
+    np.testing.assert_array_equal(both, [cs.deblur(each, psf).image for each in channels])
+
+
+def test_spots_in_the_dark_keep_their_height(random):
+    spots = np.zeros((256, 256))
+    spots[tuple(random.integers(10, 246, (2, 8)))] = 700
+    spots = ndimage.gaussian_filter(spots, 1.5)
+    clean = cs.denoise(random.poisson(spots), noise="poisson").image
+    assert clean[spots > 20].mean() == pytest.approx(spots[spots > 20].mean(), rel=0.08)
+    assert clean[spots < 1e-6].sum() < 0.05 * spots.sum()
+
+
+def test_small_objects_are_no_hot_pixels(random):
+    image, known = random.normal(100, 1, (1, 128, 128)), random.random((1, 128, 128)) < 0.5
+    image[0, 20:24, 30:34], image[0, 90, 90], known[0, 90, 90] = 1000, 9000, True
+    low, span = usual_range(image, known)
+    assert (low, low + span) == (image[known].min(), 1000)
+
+
+def test_unnamed_colours_are_inpainted_as_colours(picture, random):
+    colours = np.stack([picture, picture**2, 1 - picture], -1)[:40, :40]
+    known = random.random(colours.shape) < 0.5
+    named = cs.inpaint(colours, known, channel_axis=-1)
+    np.testing.assert_array_equal(cs.inpaint(colours, known).image, named.image)

@@ -5,7 +5,6 @@ from .acquisition.masks import make_mask as make_mask
 from .acquisition.masks import radial_mask as radial_mask
 from .acquisition.scan import Scan as Scan
 from .errors import InputError as InputError
-from .evaluation.metrics import quality as quality
 from .gui.live import run_live as run_live
 from .images.geometry import Geometry as Geometry
 from .images.volume import Volume as Volume
@@ -22,6 +21,7 @@ from .jobs.simulation import simulate as simulate
 from .model.operator import FullOperator as FullOperator
 from .model.operator import Operator as Operator
 from .model.operator import SeparableOperator as SeparableOperator
+from .scoring.metrics import quality as quality
 from .solvers.result import Interrupted as Interrupted
 from .solvers.result import Result as Result
 from .solvers.steps import Step as Step

@@ -6,9 +6,9 @@ import scipy.io
 from napari._app_model import get_app_model
 
 import napari_cosparse as cs
-from napari_cosparse.evaluation.comparison import Comparison
 from napari_cosparse.gui.layers.origin import scan_of
 from napari_cosparse.gui.widgets.dock import PLUGIN, open_dock
+from napari_cosparse.scoring.comparison import Comparison
 
 
 @pytest.fixture

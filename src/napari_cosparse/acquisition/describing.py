@@ -89,21 +89,8 @@ def as_scan(
         fields.setdefault("mask", True)
     elif settings.shape not in (None, getattr(source, "grid", None)):
         raise InputError("The setting shape goes with a trajectory, and must be given with it.")
-    elif getattr(source, "trajectory", None) is None and (
-        isinstance(source, Volume) or axes != source.axes
-    ):
-        check_axes(axes, source.data.shape)
-        if is_uncentred(source.data):
-            raise InputError(
-                "This k-space peaks at its corners. Its zero frequency must be at N // 2: "
-                "apply fftshift along the encoded axes."
-            )
-        sampled = source.data != 0
-        sampled = sampled.any(axes.index("c")) if "c" in axes else sampled
-        if "mask" in fields:
-            encoded = fields.get("encoded", getattr(source, "encoded", "yx"))
-            check_agreement(fields["mask"], sampled, axes.replace("c", ""), encoded)
-        fields.setdefault("mask", sampled)
+    elif getattr(source, "trajectory", None) is None:
+        fields |= _on_grid(source, fields)
     if isinstance(source, Scan):
         return replace(source, **fields)
     return Scan(**{"data": source.data, "geometry": source.geometry, **fields})
@@ -143,6 +130,27 @@ def require_certainty(guesses: Mapping[str, str]) -> None:
 def as_flags(guesses: Mapping[str, str]) -> str:
     """The command-line flags that confirm guesses."""
     return " ".join(f"--{name} {value}" for name, value in guesses.items())
+
+
+def _on_grid(source: Scan | Volume, fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The mask and geometry of Cartesian k-space, once it is checked against what is said of it."""
+    axes = fields["axes"]
+    is_new = isinstance(source, Volume) or axes != source.axes
+    if not is_new and "mask" not in fields:
+        return {}
+    check_axes(axes, source.data.shape)
+    if is_new and is_uncentred(source.data):
+        raise InputError(
+            "This k-space peaks at its corners. Its zero frequency must be at N // 2: "
+            "apply fftshift along the encoded axes."
+        )
+    sampled = source.data != 0
+    sampled = sampled.any(axes.index("c")) if "c" in axes else sampled
+    if "mask" in fields:
+        encoded = fields.get("encoded", getattr(source, "encoded", "yx"))
+        check_agreement(fields["mask"], sampled, axes.replace("c", ""), encoded)
+    geometry = source.geometry.renamed(source.axes or axes, axes)
+    return {"mask": fields.get("mask", sampled), "geometry": geometry}
 
 
 def _samples_last(data: Array, axes: str, encoded: str) -> dict[str, Any]:

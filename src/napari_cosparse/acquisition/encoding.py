@@ -9,7 +9,7 @@ import numpy as np
 
 from napari_cosparse.acquisition.fourier import to_image
 from napari_cosparse.arrays import Array
-from napari_cosparse.machine.transforms import transformed
+from napari_cosparse.machine.fft import transformed
 
 TOLERANCE = 2e-4  # of the non-uniform transform: far below any scan's noise
 POWER_ITERATIONS = 8

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from napari_cosparse.arrays import Array, Floats
+from napari_cosparse.machine.fft import transformed
 from napari_cosparse.machine.threads import thread_count
-from napari_cosparse.machine.transforms import transformed
 
 
 def to_kspace(image: Array, axes: Sequence[int]) -> Array:

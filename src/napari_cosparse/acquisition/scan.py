@@ -44,7 +44,8 @@ class Scan:
     crop
         Smaller sizes for the encoded axes of the image, where they were oversampled.
     padding
-        The zero-padded share of the grid, where it was known before the scan was undersampled.
+        If it was undersampled afterwards, the share of the grid that was the scanner's zero
+        padding. That is no part of the acceleration.
     maps
         The user's coil sensitivities: an axis of sets, then the image with a coil axis where
         the data have theirs.
@@ -144,19 +145,12 @@ class Scan:
         sizes = dict(zip(self.encoded_positions, self.crop or (), strict=False))
         return tuple(sizes.get(axis, size) for axis, size in enumerate(self.grid_shape))
 
-    @property
-    def padded_share(self) -> float:
-        """How much of the grid is a scanner's zero padding, and so no part of the acceleration."""
-        if self.padding is not None or self.simulated:
-            return self.padding or 0.0
-        return 1 - math.prod(each.measured_size / each.size for each in self.borders.values())
-
     @cached_property
     def sampling(self) -> Sampling:
         """The sampled share and the acceleration that were achieved."""
         real = self.real and self.trajectory is None
         known = self.mask | mirrored(self.mask, self.encoded_positions) if real else self.mask
-        points = math.prod(self.grid_shape) * (1 - self.padded_share)
+        points = math.prod(self.grid_shape) * (1 - (self.padding or 0))
         shares = (float(np.count_nonzero(each) / points) for each in (self.mask, known))
         return Sampling(next(shares), next(shares), real)
 

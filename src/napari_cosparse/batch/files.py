@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from napari_cosparse.batch.cluster import outcomes
 from napari_cosparse.batch.inputs import named_inputs
 from napari_cosparse.errors import InputError
-from napari_cosparse.evaluation.tables import write_rows
 from napari_cosparse.io.atomic import check_writable, staged
 from napari_cosparse.io.digest import digest
 from napari_cosparse.options.batch import ClusterOptions
+from napari_cosparse.scoring.tables import write_rows
 
 SUMMARY, LEDGER = "summary.csv", ".cosparse-batch"
 RESOURCES = ("threads", "memory_limit")

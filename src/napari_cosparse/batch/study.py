@@ -12,13 +12,13 @@ from matplotlib.figure import Figure
 
 from napari_cosparse.batch.cluster import outcomes
 from napari_cosparse.batch.inputs import named_inputs
-from napari_cosparse.evaluation.metrics import quality
-from napari_cosparse.evaluation.tables import write_rows
 from napari_cosparse.io.atomic import check_writable, staged
 from napari_cosparse.io.files import read
 from napari_cosparse.jobs.reconstruction import reconstruct
 from napari_cosparse.jobs.simulation import simulate
 from napari_cosparse.options.batch import ClusterOptions, StudyOptions
+from napari_cosparse.scoring.metrics import quality
+from napari_cosparse.scoring.tables import write_rows
 
 TABLE, PLOT = "study.csv", "study.png"
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import napari_cosparse as cs
-from napari_cosparse.acquisition.describing import as_volume
 from napari_cosparse.cli.outputs import check_distinct, check_outputs, keeping_unfinished, wrote
 from napari_cosparse.errors import InputError
 from napari_cosparse.images.upright import Upright
@@ -95,10 +94,10 @@ def _restore(
     **options: Any,
 ) -> None:
     """Write a restored image."""
-    kind = check_output(output, cs.Result, overwrite=overwrite)
+    kind = check_output(output, cs.Result, overwrite=overwrite, may_be_picture=True)
     streams = kind is ZARR and not magnitude
-    if removed and check_output(removed, cs.Volume, overwrite=overwrite) is PNG:
-        raise InputError("What was removed is signed, which PNG cannot hold. Use .tif.")
+    if removed:
+        check_output(removed, cs.Volume, overwrite=overwrite)
     files = {
         name: file for name in ("known", "missing", "psf") if (file := options.pop(name, None))
     }
@@ -106,11 +105,12 @@ def _restore(
     reading = {name: options.pop(name, None) for name in IMAGE_READING}
     volume = cs.read(source, axes=options.get("axes"), **reading)
     if kind is PNG:
-        PNG.load().check_fit(volume.image_axes, volume.shape, volume.data.dtype)
+        PNG.load().check_fit(volume)
     inputs = {name: cs.read(file) for name, file in files.items()} | _filters(operator)
     if "missing" in inputs:
-        missing = inputs.pop("missing")
-        inputs["known"] = replace(as_volume(missing), data=missing.data == 0, axes=missing.axes)
+        if not isinstance(missing := inputs.pop("missing"), cs.Volume):
+            raise InputError(f"{files['missing']} holds no mask.")
+        inputs["known"] = replace(missing, data=missing.data == 0)
     inputs |= {"out": output, "overwrite": overwrite} if streams else {}
     with keeping_unfinished(output, magnitude):
         result = getattr(cs, function)(volume, progress=not quiet, **inputs, **options)
@@ -195,7 +195,7 @@ def solve(
         else {n: str(cs.quality(i, scan.reference)) for n, i in images.items()}
     )
     if picture:
-        from napari_cosparse.evaluation.figure import comparison_figure, middle_plane
+        from napari_cosparse.scoring.figure import comparison_figure, middle_plane
 
         upright = Upright(result.axes, result.geometry)
         shown = {

@@ -7,7 +7,7 @@ from pathlib import Path
 import napari_cosparse as cs
 from napari_cosparse.errors import InputError
 from napari_cosparse.io.atomic import check_writable, unfinished_name
-from napari_cosparse.io.files import PNG, check_output
+from napari_cosparse.io.files import check_output
 
 PICTURE_SUFFIXES = (".png", ".pdf", ".svg")
 
@@ -31,8 +31,7 @@ def wrote(*paths: Path | None) -> str:
 
 def check_outputs(image: Path, picture: Path | None, overwrite: bool) -> None:
     """Fail before a reconstruction, not after it."""
-    if check_output(image, cs.Result, overwrite=overwrite) is PNG:
-        raise InputError("PNG cannot hold a reconstruction's values. Use it for --picture.")
+    check_output(image, cs.Result, overwrite=overwrite)
     if picture:
         check_writable(picture, overwrite=overwrite)
         if picture.suffix.lower() not in PICTURE_SUFFIXES:

@@ -1,4 +1,4 @@
-"""Argument parsing. The work, and every slow import, is in ``commands``."""
+"""Argument parsing. The work, and every slow import, is in ``commands`` and ``jobs``."""
 
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction
 from collections.abc import Sequence

@@ -1,6 +1,6 @@
 """Where an image's voxels lie."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,6 +41,20 @@ class Geometry:
     def is_stated(self) -> bool:
         """Whether the affine says anything; many programs write the identity for want of one."""
         return not np.array_equal(self.affine, np.eye(4))
+
+    def renamed(self, old: str, new: str) -> "Geometry":
+        """The geometry that keeps each voxel in its place when the array's axes get new names."""
+        if not self.is_stated:
+            return self
+        sources = {now: was for was, now in zip(old, new, strict=True) if {was, now} <= set("xyz")}
+        if not {"y", "x"} <= set(sources):
+            raise InputError(
+                f"This image's geometry goes with the axes {old}, which are in Python's order, "
+                f"slowest first. As {new}, y or x would not lie in space."
+            )
+        (spare,) = set("xyz") - {sources["y"], sources["x"]}
+        columns = ["xyz".index(axis) for axis in (sources["x"], sources["y"], spare)]
+        return replace(self, affine=self.affine[:, [*columns, 3]])
 
     def spacing(self, axes: str) -> tuple[float, ...]:
         """The voxel's size along each named axis; 1 for axes that are not spatial."""

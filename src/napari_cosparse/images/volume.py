@@ -67,18 +67,17 @@ class Volume:
         return replace(self, data=numbers(self.data[region], "The image"))
 
     def named(self, axes: str | None) -> "Volume":
-        """With the axes that the user gives, if any. The geometry says which are y and x."""
+        """With the axes that the user gives, if any."""
         if not axes:
             return self
         check_axes(axes, self.shape)
-        own = self.axes or axes
-        if self.geometry.is_stated and any(own.index(a) != axes.index(a) for a in "yx"):
-            raise InputError(
-                f"This image's geometry goes with the axes {own}, which are in Python's order, "
-                f"slowest first. Calling them {axes} would put its voxels elsewhere."
-            )
         guesses = {name: value for name, value in self.guesses.items() if name != "axes"}
-        return replace(self, axes=axes, guesses=guesses)
+        return replace(
+            self,
+            axes=axes,
+            geometry=self.geometry.renamed(self.axes or axes, axes),
+            guesses=guesses,
+        )
 
 
 Image = Volume | ArrayLike

@@ -122,13 +122,12 @@ def write(
         if thing.operator is None:
             raise InputError("This result has no image-wide filters to save.")
         thing = thing.operator
-    kind = check_output(path, type(thing), overwrite=overwrite)
+    kind = check_output(path, type(thing), overwrite=overwrite, may_be_picture=True)
     if isinstance(thing, Result):
         magnitude = kind.for_viewing if magnitude is None else magnitude
-        volume = thing.volume
-        if kind is PNG and thing.source_type in (np.uint8, np.uint16):  # as the picture came
-            whole = np.rint(thing.image).clip(0, np.iinfo(thing.source_type).max)
-            volume = replace(volume, data=whole.astype(thing.source_type))
+        volume = (
+            PNG.load().rounded(thing.volume, thing.source_type) if kind is PNG else thing.volume
+        )
         write(path, volume, magnitude=magnitude, overwrite=overwrite)
         record.add_entry(path, thing, record.earlier_entries(path, overwrite=overwrite))
         return
@@ -142,14 +141,19 @@ def write(
         kind.load().write(scratch, thing)
 
 
-def check_output(path: Path, contents: type, *, overwrite: bool) -> Format:
-    """The format that ``path`` would be written in, or an error if it cannot be."""
+def check_output(
+    path: Path, contents: type, *, overwrite: bool, may_be_picture: bool = False
+) -> Format:
+    """The format that ``path`` would be written in, or an error if it cannot be.
+
+    Only a picture of whole numbers fits in a PNG.
+    """
     check_writable(path, overwrite=overwrite)
     if contents is Result:
         record.earlier_entries(path, overwrite=overwrite)
     names: dict[type, str] = {Scan: "A scan", Operator: "Filters"}
     base = next((each for each in names if issubclass(contents, each)), Volume)
-    able = [kind for kind in FORMATS if base in kind.writes]
+    able = [kind for kind in FORMATS if base in kind.writes and (may_be_picture or kind is not PNG)]
     if (kind := _by_suffix(path)) not in able or kind is None:
         known = ", ".join(suffix for kind in able for suffix in kind.suffixes)
         what = names.get(base, "An image")

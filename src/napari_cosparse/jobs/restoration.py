@@ -65,8 +65,7 @@ def denoise(
         return plans.denoising(part.pixels(), part.channels, settings, operator)
 
     job = _Job(image, DenoiseOptions, options, operator, progress)
-    if options.get("axes") is None and operator is None:
-        job.find_channels()
+    job.find_channels()
     return job.run(plan, job.tiles("denoise", out), out, overwrite)
 
 
@@ -92,6 +91,7 @@ def inpaint(
     """
     job = _Job(image, RestoreOptions, options, operator, progress)
     mask = None if known is None else laid_over(job.volume, known, "The mask")
+    job.find_channels()
     tiles = job.tiles("inpaint", out)
 
     def plan(part: Layout, region: Region, settings: RestoreOptions) -> plans.Plan:
@@ -131,6 +131,7 @@ def deblur(
         It is scaled to a sum of 1.
     """
     job = _Job(image, DenoiseOptions, options, operator, progress, is_linear=True)
+    job.find_channels()
     kernel = single_precision(as_volume(psf).arranged("ctzyx"), "The point-spread function")
     if np.iscomplexobj(kernel) or kernel[0, 0].size < kernel.size or not kernel.sum() > 0:
         raise InputError("The point-spread function must be real, yx or zyx, with a positive sum.")
@@ -226,10 +227,15 @@ class _Job:
 
     def find_channels(self) -> None:
         """Restore apart what seems to be channels, and say so. The result keeps its axes."""
-        if (axis := unnamed_channel_axis(self.volume)) is not None:
+        if self._settings.axes or "operator" in self._asked:
+            return
+        is_noisy = isinstance(self._settings, DenoiseOptions)
+        if (axis := unnamed_channel_axis(self.volume, is_noisy=is_noisy)) is not None:
             named = as_volume(self.volume.data, channel_axis=axis)
             self.volume = replace(self.volume, axes=named.axes)
-            self._notes += (f"Axis {axis} was taken for channels; name the axes if it is not.",)
+            self._notes += (
+                f"Axis {axis} was taken for channels; the setting axes overrules that.",
+            )
 
     def tiles(self, job: str, out: Target, reach: int = 0) -> list[Piece]:
         return tiles_within(self._limit, self.volume, job, keeps_output=out is None, reach=reach)

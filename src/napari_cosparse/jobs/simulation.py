@@ -63,7 +63,9 @@ def simulate(
             mask = _mask_for(full, settings)
         given = mask.data if isinstance(mask, Volume) else mask
         chosen = fitted_mask(given, full.mask.shape, full.image_axes, full.encoded)
-        fields = {"data": full.data, "mask": chosen & full.mask, "padding": full.padded_share}
+        fields = {"data": full.data, "mask": chosen & full.mask}
+        band = math.prod(each.measured_size / each.size for each in full.borders.values())
+        fields["padding"] = 1 - band or None
     if settings.noise and full.reference is not None:
         shape = (*fields["data"].shape, 2)
         parts = np.random.default_rng(settings.seed).standard_normal(shape, np.float32)

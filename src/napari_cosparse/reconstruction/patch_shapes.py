@@ -6,7 +6,7 @@ import numpy as np
 
 from napari_cosparse.acquisition.encoding import grid_radii
 from napari_cosparse.errors import InputError
-from napari_cosparse.machine.transforms import transformed
+from napari_cosparse.machine.fft import transformed
 from napari_cosparse.model.operator import (
     SeparableOperator,
 )

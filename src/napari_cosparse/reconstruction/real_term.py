@@ -11,8 +11,8 @@ from napari_cosparse.arrays import Array
 from napari_cosparse.images.axes import mirrored
 from napari_cosparse.kernels.vectors import blend, inner_product
 from napari_cosparse.machine.devices import beside, contiguous, on_host
+from napari_cosparse.machine.fft import transformed
 from napari_cosparse.machine.threads import thread_count
-from napari_cosparse.machine.transforms import transformed
 from napari_cosparse.reconstruction.held_out import NOTHING, HeldOut, drawn
 from napari_cosparse.reconstruction.noise import noise_floor
 from napari_cosparse.solvers.data_term import DataTerm, Pull, nonzero_peak

@@ -1,4 +1,4 @@
-"""Telling salt and pepper from pixels that are truly white or black."""
+"""Telling salt, pepper and hot pixels from pixels that are truly white or black."""
 
 import math
 
@@ -10,6 +10,8 @@ from napari_cosparse.arrays import Array, Mask
 SIDE = 5
 CHANCE = 0.01  # that noise alone forms a cluster which passes for a region
 STANDS_OUT = 0.1  # of the image's range: how far most impulses lie from their surroundings
+RARE, RANGE_SAMPLES = 1e-3, 200_000
+MOST_STRETCH = 100  # values further out than this would overflow the measure
 CROSS = np.array([[0, 1, 0], [1, 1, 1], [0, 1, 0]], bool)
 
 
@@ -36,6 +38,22 @@ def find_impulses(image: Array, rate: float | None) -> Mask:
     return found
 
 
+def usual_range(image: Array, known: Mask) -> tuple[float, float]:
+    """The lowest known value and the span, which lone hot or dead pixels do not stretch far."""
+    if np.iscomplexobj(image):
+        return 0, sum(usual_range(np.abs(image), known))
+    values = image[known]
+    least, most = float(values.min()), float(values.max())
+    low, high = np.quantile(values[:: len(values) // RANGE_SAMPLES + 1], [RARE, 1 - RARE])
+    margin = max(high - low, (most - least) / MOST_STRETCH)
+    if least >= low - margin and most <= high + margin:
+        return least, most - least
+    is_far = known & ((image < low - margin) | (image > high + margin))
+    objects = image[is_far & (_local_mean(is_far, "constant") > 1.5 / SIDE**2)].astype(float)
+    bottom = objects.min(initial=max(least, low - margin))
+    return float(bottom), float(objects.max(initial=min(most, high + margin)) - bottom)
+
+
 def _regions(marked: Array, share: float) -> Array:
     """Clusters too large for chance, less the single pixels that stick out of them."""
     cross = CROSS.reshape((1,) * (marked.ndim - 2) + CROSS.shape)
@@ -48,5 +66,5 @@ def _regions(marked: Array, share: float) -> Array:
     return regions & (scipy.ndimage.correlate(regions.view(np.uint8), cross, mode="constant") > 2)
 
 
-def _local_mean(values: Array) -> Array:
-    return scipy.ndimage.uniform_filter(values.astype(np.float32), SIDE, axes=(-2, -1))
+def _local_mean(values: Array, mode: str = "reflect") -> Array:
+    return scipy.ndimage.uniform_filter(values.astype(np.float32), SIDE, mode=mode, axes=(-2, -1))

@@ -9,8 +9,9 @@ from napari_cosparse.arrays import Array
 from napari_cosparse.errors import InputError
 from napari_cosparse.images.axes import rearrange
 from napari_cosparse.images.checks import single_precision
-from napari_cosparse.images.volume import Volume, is_lazy
+from napari_cosparse.images.volume import Volume
 from napari_cosparse.restoration.levels import gaussian_level
+from napari_cosparse.restoration.tiles import sample_of
 
 LAGS = 3, 6  # in pixels; planes are alike or related if they differ no more than this far apart
 MOST_PLANES = 16
@@ -58,16 +59,16 @@ class Layout:
         return np.ascontiguousarray(image, np.result_type(volume.data, np.float32))
 
 
-def unnamed_channel_axis(volume: Volume) -> int | None:
+def unnamed_channel_axis(volume: Volume, *, is_noisy: bool) -> int | None:
     """A short first or last axis that seems to hold channels: colours, or unlike noise."""
     shape = volume.shape
-    if "c" in volume.image_axes or not 3 <= len(shape) <= 4 or is_lazy(volume.data):
+    if "c" in volume.image_axes or not 3 <= len(shape) <= 4:
         return None
     if 1 < shape[-1] <= MOST_CHANNELS and min(shape[-3:-1]) >= LEAST_SIDE:
         return len(shape) - 1
     for axis, size in enumerate(shape[:-2]):
-        if 1 < size <= MOST_CHANNELS and min(shape[-2:]) >= LEAST_SIDE:
-            parts = np.moveaxis(volume.data, axis, 0)
+        if is_noisy and 1 < size <= MOST_CHANNELS and min(shape[-2:]) >= LEAST_SIDE:
+            parts = np.moveaxis(sample_of(volume).data, axis, 0)
             levels = [
                 gaussian_level(np.nan_to_num(part.real, posinf=0, neginf=0)) for part in parts
             ]

@@ -20,7 +20,7 @@ def gaussian_level(image: Array, wanted: Array | None = None) -> float:
     Of two estimates, sharp edges raise one and texture the other, so the lower counts.
     """
     patches = _patches(image, wanted)
-    for value in (patches.min(), patches.max(), *_fills(patches)) if patches.size else ():
+    for value in (patches.min(), patches.max(), *_paddings(patches)) if patches.size else ():
         patches = _clear_of(value, patches)
     if len(patches) < 2 * patches.shape[1]:
         return 0.0
@@ -33,9 +33,8 @@ def gaussian_level(image: Array, wanted: Array | None = None) -> float:
 def variance_line(image: Array) -> tuple[float, float]:
     """The slope and intercept of the noise's variance over the brightness."""
     patches = _patches(image, None)
-    for value in _fills(patches):
-        if not _is_darkness(value, patches):
-            patches = _clear_of(value, patches)
+    for value in _paddings(patches):
+        patches = _clear_of(value, patches)
     patches = patches[np.ptp(patches, axis=1) > 0]
     if len(patches) < 10 * BINS:
         return 0.0, 0.0
@@ -85,14 +84,14 @@ def _patches(image: Array, wanted: Array | None) -> Array:
     return patches if wanted is None else patches[wanted[..., side // 2 :, side // 2 :][at]]
 
 
-def _fills(patches: Array) -> Array:
-    """The commonest values of patches that are wholly flat."""
+def _paddings(patches: Array) -> list[float]:
+    """The commonest values of patches that are wholly flat, unless noise leaves them so."""
     values, counts = np.unique(patches[np.ptp(patches, axis=1) == 0, 0], return_counts=True)
-    return values[np.argsort(-counts)[:MOST_FILLS]]
+    return [v for v in values[np.argsort(-counts)[:MOST_FILLS]] if not _is_speckled(v, patches)]
 
 
-def _is_darkness(value: float, patches: Array) -> bool:
-    """Whether pixels of this value surround single others, as no photon does one photon."""
+def _is_speckled(value: float, patches: Array) -> bool:
+    """Whether this value surrounds single others, as with few photons or coarse rounding."""
     side = math.isqrt(patches.shape[1])
     same = (patches == value).reshape(-1, side, side)
     around = same[:, :-2, 1:-1] & same[:, 2:, 1:-1] & same[:, 1:-1, :-2] & same[:, 1:-1, 2:]

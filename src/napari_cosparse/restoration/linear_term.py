@@ -11,6 +11,7 @@ import scipy
 
 from napari_cosparse.arrays import Array
 from napari_cosparse.kernels.vectors import inner_product
+from napari_cosparse.machine.fft import transformed
 from napari_cosparse.machine.threads import thread_count
 from napari_cosparse.solvers.data_term import DataTerm, Pull, nonzero_peak
 
@@ -124,8 +125,8 @@ def blurring(kernel: Array, shape: tuple[int, ...]) -> LinearOperator:
     def filtered(image: Array, response: Array) -> Array:
         if np.iscomplexobj(image):
             return filtered(image.real, response) + 1j * filtered(image.imag, response)
-        product = scipy.fft.rfftn(image, sizes, axes, workers=thread_count()) * response
-        return scipy.fft.irfftn(product, sizes, axes, workers=thread_count())[
+        product = transformed("rfftn", image, thread_count(), axes, sizes=sizes) * response
+        return transformed("irfftn", product, thread_count(), axes, sizes=sizes)[
             tuple(map(slice, shape))
         ]
 

@@ -16,6 +16,7 @@ RESOLUTION = 1e-6  # of an image's range: single precision tells no fainter nois
 UNDERSHOOT = 0.1  # of the peak
 OFTEN_DARK = 0.05  # the share of pixels with no photon, from which the mean needs mending
 SURROUNDINGS, MOST_PIXELS = 15, 2_000_000
+MOST_LOST = 0.1  # photons a pixel
 PHOTONS_A_LEVEL, MOST_LEVELS = 2000, 12
 
 
@@ -92,6 +93,9 @@ def poisson(image: Array, level: float | None) -> Stabilised:
     gain = max(slope if level is None else level, 0.01 * variance / _range(image))
     # Offset and read noise pass for photons: this many at the mean brightness.
     photons = variance / gain**2
+    above_floor = (mean - float(image.min())) / gain
+    if abs(above_floor - photons) < 1 and np.mean(image == image.min()) > OFTEN_DARK:
+        photons = above_floor  # the pixels that got no photon show the offset exactly
     counts = (image - np.float64(mean)) / gain + photons
 
     def restored(clean: Array) -> Array:
@@ -125,8 +129,8 @@ def _with_all_photons(found: Array, counts: Array, wanted: Array) -> Array:
         [each[alike].mean() for each in (levels, own, counted)]
         for alike in np.array_split(np.argsort(levels), parts)
     ])  # fmt: skip
-    ratios = np.clip(means[:, 2] / np.maximum(means[:, 1], 1e-6), 0.5, 4)
-    return found * np.interp(local, means[:, 0], ratios)
+    ratios = np.clip(means[:, 2] / np.maximum(means[:, 1], 1e-6), 1, 4)
+    return np.minimum(found * np.interp(local, means[:, 0], ratios), found + MOST_LOST)
 
 
 def _range(image: Array) -> float:

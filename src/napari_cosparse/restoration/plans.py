@@ -11,14 +11,16 @@ import numpy as np
 
 from napari_cosparse.arrays import Array
 from napari_cosparse.errors import InputError
+from napari_cosparse.machine.threads import split
 from napari_cosparse.model.operator import Operator, require_operator
 from napari_cosparse.options.restoration import DenoiseOptions, RestoreOptions
 from napari_cosparse.restoration import linear_term, methods
-from napari_cosparse.restoration.impulses import find_impulses
+from napari_cosparse.restoration.impulses import find_impulses, usual_range
 from napari_cosparse.restoration.linear_term import LinearTerm
 from napari_cosparse.restoration.noise_models import MODELS, gaussian
 from napari_cosparse.restoration.pixel_term import PixelTerm
 from napari_cosparse.restoration.published import NOISE, SETTINGS, PixelLoss, blind_descent
+from napari_cosparse.solvers.pieces import Piece, one_by_one
 from napari_cosparse.solvers.schedule import Schedule
 from napari_cosparse.solvers.steps import Solver
 
@@ -28,8 +30,6 @@ if TYPE_CHECKING:
 ITERATIONS = {"fast": 24, "normal": 50, "best": 150}
 FIRST_SLOPE, STEEPEST = 30.0, 1e5
 LINEAR_SLOPE, LINEAR_SLACK = 5, 0.3  # over the noise's energy, and times both of those
-RARE, RANGE_SAMPLES = 1e-3, 200_000
-MOST_STRETCH = 100  # values further out than this would overflow the measure
 LEVEL_NAMES = {
     "gaussian": "Noise deviation",
     "rician": "Noise deviation",
@@ -115,23 +115,39 @@ def inpainting(
 def deblurring(
     blurred: Array, channels: int, kernel: Array, options: DenoiseOptions, operator: Operator | None
 ) -> Plan:
-    """What lies beyond the borders was blurred into the image too, so it is solved for as well."""
+    """Channel after channel, each for its own noise."""
     if np.any(np.greater(kernel.shape, blurred.shape)):
         raise InputError("The point-spread function is larger than the image.")
-    pieces, levels = np.split(blurred, channels), _for_each_channel(options.noise_level, channels)
-    gains = np.ones((len(blurred), 1, 1, 1), np.float32)
-    report: dict[str, Any] = {}
-    if options.noise == "gaussian":  # solved together, the channels need the same noise
-        found = [gaussian(*pair).level for pair in zip(pieces, levels, strict=True)]
-        if min(found) > 0:
-            gains[:, 0, 0, 0] = np.repeat(max(found) / np.array(found), len(pieces[0]))
-        report = dict(zip(("found", "notes"), _reported(options, found), strict=True))
-        blurred, options = blurred * gains, replace(options, noise_level=max(found))
+    levels = _for_each_channel(options.noise_level, channels)
+    parts = split(len(blurred), channels)
+    each = {
+        part.start: _one_deblurred(
+            blurred[part], kernel, replace(options, noise_level=level), operator
+        )
+        for part, level in zip(parts, levels, strict=True)
+    }
+    if channels == 1:
+        return each[0]
+    regions = [(part, *(slice(0, size) for size in blurred.shape[1:])) for part in parts]
+
+    def steps() -> Solver:
+        pieces = [Piece(region, region) for region in regions]
+        yield from one_by_one(pieces, lambda region: each[region[0].start][:2], blurred.copy())
+        return "finished the last channel"
+
+    found = [plan.found["noise_level"] for plan in each.values()]
+    return Plan(steps(), np.copy, *_reported(options, found))
+
+
+def _one_deblurred(
+    blurred: Array, kernel: Array, options: DenoiseOptions, operator: Operator | None
+) -> Plan:
+    """What lies beyond the borders was blurred into the image too, so it is solved for as well."""
     margins = [((size - 1) // 2, size // 2) for size in kernel.shape]
     guess = np.pad(blurred, margins, "symmetric")
     whole = inverting(blurred, linear_term.blurring(kernel, guess.shape), guess, options, operator)
     inside = tuple(slice(before, -after or None) for before, after in margins)
-    return whole._replace(finish=lambda image: whole.finish(image[inside]) / gains, **report)
+    return whole._replace(finish=lambda image: whole.finish(image[inside]))
 
 
 def inverting(
@@ -199,20 +215,9 @@ def _without_impulses(
 
 def _to_unit_range(pixels: Array, known: Array) -> tuple[Array, Callable[[Array], Array]]:
     """Each image with its known values from 0 to 1, and the way back."""
-    ranges = [_usual_range(image[kept]) for image, kept in zip(pixels, known, strict=True)]
+    ranges = [usual_range(image, kept) for image, kept in zip(pixels, known, strict=True)]
     low, span = np.array(ranges, pixels.real.dtype).T.reshape(2, -1, 1, 1, 1)
     return _single((pixels - low) / np.where(span, span, 1)), lambda image: image * span + low
-
-
-def _usual_range(values: Array) -> tuple[float, float]:
-    """The lowest value and the span, which a few hot or dead pixels do not stretch far."""
-    if np.iscomplexobj(values):
-        return 0, sum(_usual_range(np.abs(values)))
-    least, most = float(values.min()), float(values.max())
-    low, high = np.quantile(values[:: len(values) // RANGE_SAMPLES + 1], [RARE, 1 - RARE])
-    margin = max(high - low, (most - least) / MOST_STRETCH)
-    least, most = max(least, low - margin), min(most, high + margin)
-    return least, most - least
 
 
 def _single(image: Array) -> Array:

@@ -8,7 +8,6 @@ import numpy as np
 from magicgui import widgets
 
 from napari_cosparse.errors import InputError
-from napari_cosparse.evaluation.comparison import CONVENTIONS, Comparison
 from napari_cosparse.gui.layers.contents import image_layer
 from napari_cosparse.gui.layers.origin import (
     Origin,
@@ -28,6 +27,7 @@ from napari_cosparse.gui.widgets.dock import Dock
 from napari_cosparse.gui.widgets.ticking import TickList
 from napari_cosparse.images.upright import Upright
 from napari_cosparse.jobs.reconstruction import reconstruct
+from napari_cosparse.scoring.comparison import CONVENTIONS, Comparison
 
 BASELINES = ("zero-filled", "sense", "tv")
 

@@ -6,13 +6,13 @@ from typing import Any
 from qtpy.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QVBoxLayout, QWidget
 
 from napari_cosparse.errors import InputError
-from napari_cosparse.evaluation.comparison import CONVENTIONS, Comparison
-from napari_cosparse.evaluation.figure import Plane, comparison_figure
 from napari_cosparse.gui.layers.origin import REFERENCE
 from napari_cosparse.gui.layers.places import index_in_view
 from napari_cosparse.gui.widgets.plots import Plots, pyqtgraph
 from napari_cosparse.gui.widgets.tiles import Tiles, colour
 from napari_cosparse.io.atomic import staged
+from napari_cosparse.scoring.comparison import CONVENTIONS, Comparison
+from napari_cosparse.scoring.figure import Plane, comparison_figure
 
 HEADINGS = ("PSNR", "SSIM", "NRMSE", "Box\nPSNR", "Box\nSSIM", "Box\nNRMSE", "Scale")
 MOST_ROWS, ROW_HEIGHT = 12, 18

@@ -6,7 +6,6 @@ from magicgui import widgets
 
 from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.errors import InputError
-from napari_cosparse.evaluation.metrics import error_map, peak_of, psnr
 from napari_cosparse.gui.layers.contents import LayerData, image_layer
 from napari_cosparse.gui.layers.origin import Origin, origin_of
 from napari_cosparse.gui.layers.outputs import Outputs, bring_forward
@@ -16,6 +15,7 @@ from napari_cosparse.gui.widgets.controls import StatusLine
 from napari_cosparse.gui.widgets.dock import Dock
 from napari_cosparse.images.upright import Upright
 from napari_cosparse.jobs.reconstruction import reconstruct
+from napari_cosparse.scoring.metrics import error_map, peak_of, psnr
 
 REACH = 2  # slices on either side of the one in view
 

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from napari_cosparse.arrays import Array
-from napari_cosparse.evaluation.metrics import ERROR_RANGE, error_map, peak_of, psnr
 from napari_cosparse.gui.layers.contents import LayerData, filter_layer, image_layer
 from napari_cosparse.gui.layers.origin import KEY, Origin, Reconstruction
 from napari_cosparse.images.upright import Upright
 from napari_cosparse.priors.term import PriorTerm
+from napari_cosparse.scoring.metrics import ERROR_RANGE, error_map, peak_of, psnr
 from napari_cosparse.solvers.steps import Step
 
 FRAME_INTERVAL = 0.2  # seconds, at least

@@ -9,11 +9,11 @@ from typing import Any
 from qtpy.QtCore import QEventLoop, QObject, QTimer, Signal
 
 from napari_cosparse.acquisition.scan import Scan
-from napari_cosparse.evaluation.metrics import quality
 from napari_cosparse.gui.layers.origin import KEY
 from napari_cosparse.gui.layers.outputs import Outputs, bring_forward
 from napari_cosparse.gui.running.frames import Frame, Look, Recorder
 from napari_cosparse.gui.running.tasks import Task, Turns, in_thread, sentence
+from napari_cosparse.scoring.metrics import quality
 from napari_cosparse.solvers.result import Result
 from napari_cosparse.solvers.steps import Step
 

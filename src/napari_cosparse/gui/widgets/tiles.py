@@ -10,8 +10,8 @@ from qtpy.QtGui import QColor
 from scipy.ndimage import map_coordinates
 
 from napari_cosparse.arrays import Array
-from napari_cosparse.evaluation.metrics import ERROR_RANGE
 from napari_cosparse.gui.widgets.plots import Plots, pyqtgraph
+from napari_cosparse.scoring.metrics import ERROR_RANGE
 
 GOLDEN_TURN = 0.382  # hues this far apart never come round to each other
 LONGEST_NAME, LABEL_HEIGHT, MOST_COLUMNS = 18, 22, 5

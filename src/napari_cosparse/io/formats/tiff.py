@@ -17,6 +17,7 @@ AXES = {"X": "x", "Y": "y", "Z": "z", "T": "t", "C": "c", "S": "c"}
 MICROMETRES = {"nm": 1e-3, "um": 1, "mm": 1e3, "cm": 1e4, "inch": 25400, "m": 1e6}
 SPELLINGS = dict.fromkeys(["micron", "microns", "µm", "μm", r"\u00B5m"], "um") | {"meter": "m"}
 SECONDS = {"ms": 1e-3, "msec": 1e-3, "min": 60, "h": 3600}
+OME_STAND_INS = {"float16": "f4", "int64": "f8", "uint64": "f8"}
 IMAGEJ_TYPES = ("uint8", "uint16", "float32")
 
 
@@ -64,6 +65,7 @@ def write(path: Path, volume: Volume) -> None:
     ours = header.encode(axes, geometry, shape=volume.shape)
     notes: dict[str, Any] = {"axes": order.upper()}
     if is_ome:
+        data = data.astype(OME_STAND_INS.get(data.dtype.name, data.dtype), copy=False)
         unit = "µm" if geometry.unit == "um" else geometry.unit or "pixel"
         for axis, size in zip("ZYX", (z, y, x), strict=True):
             notes |= {f"PhysicalSize{axis}": size, f"PhysicalSize{axis}Unit": unit}

@@ -28,9 +28,10 @@ def read(path: Path, options: ReadOptions) -> Volume:
     finest, axes = images[0]["datasets"][0], images[0]["axes"]
     letters = "".join(axis["name"].lower() for axis in axes)
     affine = np.eye(4)
-    for step in finest["coordinateTransformations"] + images[0].get(
-        "coordinateTransformations", []
-    ):
+    steps = [
+        step for of in (finest, images[0]) for step in of.get("coordinateTransformations") or []
+    ]
+    for step in (each for each in steps if each["type"] != "identity"):
         is_scale = step["type"] == "scale"
         by_axis = dict(zip(letters, step[step["type"]], strict=True))
         values = np.array([by_axis.get(axis, is_scale) for axis in "xyz"], float)

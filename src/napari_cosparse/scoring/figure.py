@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from napari_cosparse.arrays import Array
-from napari_cosparse.evaluation.metrics import ERROR_RANGE, error_map
 from napari_cosparse.images.upright import DIRECTIONS, Upright
+from napari_cosparse.scoring.metrics import ERROR_RANGE, error_map
 
 PANEL_INCHES = 3.2
 

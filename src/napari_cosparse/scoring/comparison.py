@@ -8,9 +8,9 @@ import numpy as np
 
 from napari_cosparse.arrays import Array
 from napari_cosparse.errors import InputError
-from napari_cosparse.evaluation.metrics import Quality, peak_of, quality
-from napari_cosparse.evaluation.tables import write_rows
 from napari_cosparse.images.checks import single_precision
+from napari_cosparse.scoring.metrics import Quality, peak_of, quality
+from napari_cosparse.scoring.tables import write_rows
 
 CONVENTIONS = (
     "Magnitudes, each scaled to the reference by least squares. PSNR and SSIM (7 x 7 windows in "
