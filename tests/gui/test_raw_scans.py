@@ -6,6 +6,7 @@ import scipy.io
 from napari._app_model import get_app_model
 
 import napari_cosparse as cs
+from napari_cosparse.gui.layers.contents import scan_layers
 from napari_cosparse.gui.layers.origin import scan_of
 from napari_cosparse.gui.widgets.dock import PLUGIN, open_dock
 from napari_cosparse.scoring.comparison import Comparison
@@ -153,3 +154,25 @@ def test_the_menu_and_the_buttons_share_tabbed_docks(viewer, qtbot):
     qtbot.waitUntil(lambda: not first.is_in_front)
     first.more[-1].native.click()
     assert len(viewer.window.dock_widgets) == 2
+
+
+def test_compare_follows_each_result_to_its_own_reference(viewer, add, slab, until):
+    compare, dock = open_dock(viewer, "Compare"), open_dock(viewer, "Reconstruct")
+    for plane in slab.data[0], slab.data[4]:
+        truth = viewer.add_image(plane)
+        add(scan_layers(cs.simulate(plane), "no name in common")["zero-filled"])
+        dock.run.native.click()
+        dock.monitor.job.wait()
+        assert compare.reference.value is truth
+        assert compare.chosen == [dock.monitor.job.outputs.get("image")]
+
+
+def test_a_guess_stays_on_show_with_its_scan(viewer, raw_file, scan, tmp_path):
+    dock = open_dock(viewer, "Reconstruct")
+    first = viewer.open(raw_file, plugin=PLUGIN)[-1]
+    cs.write(tmp_path / "scan.npz", scan)
+    viewer.open(tmp_path / "scan.npz", plugin=PLUGIN)
+    assert "Guessed" not in dock.about.text()
+    dock.source.value = first
+    assert "Guessed: axes yxc" in dock.about.text()
+    assert dock.reading.file.value == raw_file

@@ -155,3 +155,14 @@ def test_restore_prefers_an_original_and_shows_each_channel(viewer, add, slab, s
     assert layer.contrast_limits[1] == pytest.approx(1 / 50, rel=0.2)
     viewer.dims.set_current_step(0, 0)
     assert layer.contrast_limits == own
+
+
+def test_restore_turns_to_a_photograph_that_is_opened(viewer, add, slab, tmp_path):
+    add(volume_layer(slab, "head"))
+    dock = open_dock(viewer, "Restore")
+    pixels = np.random.default_rng(0).integers(256, size=(40, 36, 3), dtype=np.uint8)
+    cs.write(tmp_path / "a.png", cs.Volume(pixels, "yxc"))
+    (layer,) = viewer.open(tmp_path / "a.png", plugin=PLUGIN)
+    assert layer.rgb
+    np.testing.assert_array_equal(finished(dock).image, cs.denoise(pixels, channel_axis=2).image)
+    assert not dock.call().needs_folder()

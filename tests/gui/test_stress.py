@@ -19,7 +19,7 @@ NAMES = "Reconstruct", "Restore", "Learn filters"
 def test_random_actions_leave_no_error_or_stuck_button(
     viewer, add, slab, scan, qtbot, until, caplog, seed
 ):
-    chance, docks = random.Random(seed), {}
+    chance, docks, others = random.Random(seed), {}, []
 
     def dock():
         name = chance.choice(NAMES)
@@ -46,6 +46,7 @@ def test_random_actions_leave_no_error_or_stuck_button(
         lambda: setattr(viewer.dims, "ndisplay", chance.choice([2, 2, 3])),
         lambda: docks and viewer.window.remove_dock_widget(docks.pop(chance.choice(list(docks)))),
         lambda: setattr(viewer.cursor, "position", [chance.uniform(-9, 99)] * viewer.dims.ndim),
+        lambda: others.append(open_dock(viewer, chance.choice(["Undersample", "Compare"]))),
         switch,
         turn,
     ]
@@ -55,6 +56,7 @@ def test_random_actions_leave_no_error_or_stuck_button(
     for each in docks.values():
         each.monitor.stop.native.click()
     until(lambda: all(d.monitor.job is None or d.monitor.job.is_done for d in docks.values()))
+    until(lambda: not any(each.task.is_running for each in others))
     assert all(each.run.enabled and not each.monitor.stop.enabled for each in docks.values())
     assert not [record.exc_text for record in caplog.records if record.name == "napari_cosparse"]
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import napari_cosparse as cs
+from napari_cosparse.gui.layers.contents import volume_layer
 from napari_cosparse.gui.layers.origin import origin_of
 from napari_cosparse.gui.widgets.dock import open_dock
 
@@ -114,3 +115,11 @@ def test_a_plain_layers_placement_reaches_the_result(viewer, undersample, settle
     assert (tuple(layer.scale), tuple(layer.translate)) == ((4, 1, 2), (1, 2, 3))
     assert result.geometry.spacing("zyx") == (4, 1, 2)
     np.testing.assert_array_equal(layer.data, result.image)
+
+
+def test_a_refused_image_leaves_no_scan_to_go_on_with(viewer, undersample, add, slab, until):
+    undersample.source.value = add(volume_layer(cs.Volume(slab.data, "cyx"), "channels"))
+    until(lambda: not undersample.task.is_running)
+    assert "several channels" in undersample.status.text()
+    with pytest.raises(cs.InputError, match="no scan"):
+        undersample.call()

@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 from magicgui import widgets
 
+from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.errors import InputError
 from napari_cosparse.gui.layers.contents import image_layer
 from napari_cosparse.gui.layers.origin import (
     Origin,
     Reconstruction,
     is_picture,
-    is_reference_of,
     origin_of,
+    reconstruction_of,
+    reference_layer,
     scan_of,
     subject_of,
 )
@@ -23,7 +25,7 @@ from napari_cosparse.gui.layers.places import placement_of
 from napari_cosparse.gui.panels.compare_view import CompareView
 from napari_cosparse.gui.running.tasks import Task, Turns, awaited
 from napari_cosparse.gui.widgets.controls import StatusLine, button, file_button, form, row
-from napari_cosparse.gui.widgets.dock import Dock
+from napari_cosparse.gui.widgets.dock import Dock, inserted_by
 from napari_cosparse.gui.widgets.ticking import TickList
 from napari_cosparse.images.upright import Upright
 from napari_cosparse.jobs.reconstruction import reconstruct
@@ -69,12 +71,13 @@ class CompareDock(Dock):
         self.column.addWidget(view, 1)
         self.column.addWidget(self.status)
 
-        if originals := [layer for layer in self.viewer.layers if _is_picture(layer)]:
-            subjects = [subject_of(layer) for layer in originals if scan_of(layer)]
-            named = [each for each in originals if any(is_reference_of(s, each) for s in subjects)]
-            self.reference.value = named[-1] if named else originals[0]
+        self.reference.changed.connect(self._on_reference)
         self.reset_choices()
-        self.reference.changed.connect(self.refresh)
+        if self.reference.choices:
+            self.reference.value = min(self.reference.choices, key=self.viewer.layers.index)
+        for layer in self.viewer.layers:
+            self._follow(layer)
+        self._on_reference()
         self.layers.itemChanged.connect(lambda _: self.refresh())
         self.differences.changed.connect(view.show_differences)
         for event in self.viewer.dims.events.point, self.viewer.dims.events.order:
@@ -85,16 +88,12 @@ class CompareDock(Dock):
         """The ticked layers, less the reference."""
         return [layer for layer in self.layers.ticked if layer is not self.reference.value]
 
-    def reset_choices(self, _: Any = None) -> None:
-        """List the viewer's images. New ones start ticked if they have the reference's shape."""
+    def reset_choices(self, event: Any = None) -> None:
+        """List the viewer's images, and turn to the reference of a new scan or result."""
         super().reset_choices()
-
-        def fits(layer: Any) -> bool:
-            shapes = layer.data.shape, self.reference.value.data.shape
-            return sorted(shapes[0]) == sorted(shapes[1]) and not scan_of(layer)
-
+        self._follow(inserted_by(event))
         pictures = sorted(filter(_is_picture, self.viewer.layers), key=_acceleration)
-        self.layers.offer(pictures, fits)
+        self.layers.offer(pictures, self._belongs)
         for layer in pictures:
             self.subscribe(layer.events.data, self.refresh)
             self.subscribe(layer.events.contrast_limits, self.view.redraw)
@@ -103,6 +102,24 @@ class CompareDock(Dock):
     def refresh(self) -> None:
         """Score the layers again, once they have stopped changing."""
         self.task.start(self._compare())
+
+    def _follow(self, layer: Any) -> None:
+        if truth := reference_layer(_scan_behind(layer), self.viewer.layers):
+            self.reference.value = truth
+
+    def _on_reference(self) -> None:
+        self.layers.tick(self._belongs)
+        self.refresh()
+
+    def _belongs(self, layer: Any) -> bool:
+        """Whether a layer has the reference's shape, and nothing says it is of something else."""
+        reference, layers = self.reference.value, self.viewer.layers
+        if reference is None or scan_of(layer):
+            return False
+        if truth := reference_layer(_scan_behind(layer), layers):
+            return truth is reference
+        is_a_truth = any(reference_layer(_scan_behind(each), [layer]) for each in layers)
+        return not is_a_truth and sorted(layer.data.shape) == sorted(reference.data.shape)
 
     def _compare(self) -> Turns[None]:
         yield 250
@@ -132,13 +149,13 @@ class CompareDock(Dock):
 
     def _lacking_baselines(self) -> dict[Reconstruction, Any]:
         """Those of the ticked results' scans, or else the newest; each with a layer to lie on."""
-        sources = {made[:2]: each for each in self.chosen if (made := _reconstruction_of(each))}
+        sources = {made[:2]: each for each in self.chosen if (made := reconstruction_of(each))}
         newest = next(filter(scan_of, reversed(self.viewer.layers)), None)
         if not sources and (scan := scan_of(newest)):
             sources[scan, subject_of(newest)] = newest
         if not sources:
             raise InputError("Baselines need a scan. Open one, or simulate one with Undersample.")
-        present = set(map(_reconstruction_of, self.viewer.layers))
+        present = set(map(reconstruction_of, self.viewer.layers))
         wanted = {
             Reconstruction(*of, method): on for of, on in sources.items() for method in BASELINES
         }
@@ -149,13 +166,13 @@ def _is_picture(layer: Any) -> bool:
     return is_picture(layer) and not (layer.rgb or layer.multiscale)
 
 
-def _reconstruction_of(layer: Any) -> Reconstruction | None:
-    origin = origin_of(layer)
-    return origin.reconstruction if origin else None
+def _scan_behind(layer: Any) -> Scan | None:
+    made = reconstruction_of(layer)
+    return made.scan if made else scan_of(layer)
 
 
 def _acceleration(layer: Any) -> float:
-    made = _reconstruction_of(layer)
+    made = reconstruction_of(layer)
     return made.scan.sampling.acceleration if made else 0
 
 

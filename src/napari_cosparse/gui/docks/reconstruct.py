@@ -14,14 +14,14 @@ from napari_cosparse.gui.layers.inputs import chosen_filters, input_of
 from napari_cosparse.gui.layers.origin import (
     Origin,
     Reconstruction,
-    is_reference_of,
     origin_of,
+    reference_layer,
     scan_of,
     subject_of,
 )
 from napari_cosparse.gui.layers.outputs import add_layer
 from napari_cosparse.gui.layers.places import placement_of
-from napari_cosparse.gui.panels.reading import ReadingPanel
+from napari_cosparse.gui.panels.reading import ReadingPanel, guessed
 from napari_cosparse.gui.panels.views import ViewBar
 from napari_cosparse.gui.running.frames import Look
 from napari_cosparse.gui.running.job import Job
@@ -34,7 +34,7 @@ from napari_cosparse.gui.widgets.controls import (
     form,
     row,
 )
-from napari_cosparse.gui.widgets.dock import open_dock
+from napari_cosparse.gui.widgets.dock import inserted_by, open_dock
 from napari_cosparse.images.upright import Upright
 from napari_cosparse.jobs.calls import Call
 from napari_cosparse.jobs.reconstruction import reconstruct
@@ -56,7 +56,7 @@ class ReconstructDock(JobDock):
         self.filters = self.filter_list()
         if newest := next(filter(scan_of, reversed(self.viewer.layers)), None):
             self.source.value = newest
-        self.reading = ReadingPanel(self, self.monitor.status)
+        self.reading = ReadingPanel(self, self.source, self.monitor.status)
         layers = {"Original": self._original, "Zero-filled": lambda: self.source.value}
         self.views = ViewBar(self, layers | self.monitor.layers)
         self.more = [
@@ -92,14 +92,16 @@ class ReconstructDock(JobDock):
         self.column.addWidget(folded("Thesis parameters", tip, self._forms[1].native))
 
         self.source.changed.connect(self._on_source)
+        self.source.changed.connect(self.monitor.clear_status)
+        self.source.changed.connect(self.views.refresh)
         self.monitor.changed.connect(self.views.refresh)
         self._on_source()
 
     def reset_choices(self, event: Any = None) -> None:
         """Also turn to a scan as soon as it appears."""
         super().reset_choices()
-        if getattr(event, "type", "") == "inserted" and scan_of(event.value):
-            self.source.value = event.value
+        if scan_of(layer := inserted_by(event)):
+            self.source.value = layer
 
     def call(self, function: str = "reconstruct") -> Call:
         """The job as the controls describe it."""
@@ -131,14 +133,12 @@ class ReconstructDock(JobDock):
 
     def _on_source(self) -> None:
         scan = scan_of(self.source.value)
-        self.about.setText(scan.summary if scan else NO_SCAN)
+        self.about.setText(f"{scan.summary} {guessed(scan.guesses)}".strip() if scan else NO_SCAN)
         if scan:
             self.subscribe(self.source.value.events.data, self._on_source)
 
     def _original(self) -> Any:
-        """The layer that the scan was simulated from, going by its name."""
-        name = "" if self.source.value is None else subject_of(self.source.value)
-        return next((layer for layer in self.viewer.layers if is_reference_of(name, layer)), None)
+        return reference_layer(scan_of(self.source.value), self.viewer.layers)
 
     def _add_phase(self) -> None:
         layer = self.viewer.layers.selection.active

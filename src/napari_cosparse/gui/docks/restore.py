@@ -11,7 +11,7 @@ from napari_cosparse.errors import InputError
 from napari_cosparse.gui.docks.job_dock import JobDock
 from napari_cosparse.gui.layers.contents import image_layer
 from napari_cosparse.gui.layers.inputs import chosen_filters, input_of, mask_over, volume_of
-from napari_cosparse.gui.layers.origin import Origin, is_picture
+from napari_cosparse.gui.layers.origin import Origin, is_original, is_picture
 from napari_cosparse.gui.layers.outputs import add_layer, bring_forward
 from napari_cosparse.gui.layers.places import placement_of, region_in_view
 from napari_cosparse.gui.panels.channels import ChannelContrast
@@ -20,6 +20,7 @@ from napari_cosparse.gui.panels.views import ViewBar
 from napari_cosparse.gui.running.frames import Look
 from napari_cosparse.gui.running.job import Job
 from napari_cosparse.gui.widgets.controls import OptionControls, button, folded, form, row
+from napari_cosparse.gui.widgets.dock import inserted_by
 from napari_cosparse.images.upright import Upright
 from napari_cosparse.images.volume import Volume
 from napari_cosparse.jobs.calls import Call, Input
@@ -47,7 +48,9 @@ class RestoreDock(JobDock):
             lambda layer: isinstance(layer, Labels),
             first="NaN pixels",
         )
-        self.psf = self.layer_list("Blur", "A layer with the point-spread function.", is_picture)
+        self.psf = self.layer_list(
+            "Blur", "A layer with the point-spread function.", is_picture, first="none"
+        )
         self.filters = self.filter_list()
         self.options = OptionControls(DenoiseOptions)
         tip = "Restore only the part in view, with a few slices around it, to judge the settings."
@@ -55,7 +58,7 @@ class RestoreDock(JobDock):
         tip = "Add a layer with the input less the result. It should show no structure."
         self.removed = button("What was removed", tip, self._add_removed)
         self._contrast = ChannelContrast(self)
-        self.reading = ReadingPanel(self, self.monitor.status)
+        self.reading = ReadingPanel(self, self.source, self.monitor.status)
         layers = {"Original": lambda: self.source.value, "Result": self.monitor.layers["Result"]}
         self.views = ViewBar(self, layers)
 
@@ -75,9 +78,16 @@ class RestoreDock(JobDock):
         self.column.addWidget(
             folded("More", "Settings that seldom need changing.", self._forms[1].native)
         )
+        self.source.changed.connect(self.monitor.clear_status)
         self.function.changed.connect(self._on_task)
         self.monitor.changed.connect(self.views.refresh)
         self._on_task()
+
+    def reset_choices(self, event: Any = None) -> None:
+        """Also turn to an image as soon as the user opens it."""
+        super().reset_choices()
+        if is_original(layer := inserted_by(event)) and layer in self.source.choices:
+            self.source.value = layer
 
     def call(self, region: tuple[slice, ...] | None = None) -> Call:
         """The job as the controls describe it, on the whole layer or a region of it."""
@@ -92,7 +102,7 @@ class RestoreDock(JobDock):
                 missing = mask_over(layer, self.missing.value, region)
                 inputs["known"] = Input(replace(missing, data=~missing.data))
         elif function == "deblur":
-            if self.psf.value is layer:
+            if not self.psf.value or self.psf.value is layer:
                 raise InputError("Under Blur, choose the layer with the point-spread function.")
             inputs["psf"] = input_of(self.psf.value, volume_of(self.psf.value))
         return Call(function, input_of(layer, volume), inputs, options)

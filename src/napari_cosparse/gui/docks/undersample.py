@@ -13,7 +13,15 @@ from napari_cosparse.acquisition.sampling import fitted_mask
 from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.errors import InputError
 from napari_cosparse.gui.layers.contents import LayerData, mask_layer
-from napari_cosparse.gui.layers.origin import KEY, Origin, is_original, origin_of, scan_of
+from napari_cosparse.gui.layers.origin import (
+    KEY,
+    Origin,
+    is_original,
+    origin_of,
+    reconstruction_of,
+    reference_layer,
+    scan_of,
+)
 from napari_cosparse.gui.layers.outputs import Outputs, add_layer, bring_forward
 from napari_cosparse.gui.layers.places import index_in_view, placement_of
 from napari_cosparse.gui.layers.simulating import simulation_of
@@ -32,6 +40,7 @@ from napari_cosparse.io.record import stem
 from napari_cosparse.jobs.calls import Call
 from napari_cosparse.jobs.simulation import is_fully_sampled
 
+NO_SCAN = "There is no scan yet: choose an image that can be undersampled."
 MASK_FILES = "Masks (*.npy *.npz *.nii *.nii.gz *.tif *.tiff)"
 
 
@@ -44,7 +53,7 @@ class UndersampleDock(Dock):
         self.outputs = Outputs(self.viewer)
         self.task = Task(self)
         self._choosing = QTimer(self, singleShot=True, timeout=self._choose_source)
-        self._call: Call
+        self._call: Call | None = None
         self._is_stale = self._missed_a_source = False
         self._source_file: Path | None = None
         self._source_shown: Any = None
@@ -124,7 +133,8 @@ class UndersampleDock(Dock):
 
     def call(self) -> Call:
         """The simulation on show."""
-        self._current_scan()
+        if self.scan is None or self._call is None:
+            raise InputError(NO_SCAN)
         return self._call
 
     def load_mask(self, path: Path) -> None:
@@ -142,22 +152,30 @@ class UndersampleDock(Dock):
 
     def _current_scan(self) -> Scan:
         if self.scan is None:
-            raise InputError("There is no scan yet: choose an image first.")
+            raise InputError(NO_SCAN)
         return self.scan
 
     def _go_on(self) -> None:
+        if self.source.value and self.scan is None and not self.task.is_running:
+            return  # the status says why there is no scan
         dock = open_dock(self.viewer, "Reconstruct")
         if (layer := self.outputs.get("zero-filled")) is not None:
             dock.source.value = layer
+        else:  # it was deleted; Reconstruct turns to the new one
+            self.refresh()
 
     def _on_insert(self, event: Any) -> None:
         """Behind another tab, start nothing: a simulation would take that dock's input over."""
-        origin = origin_of(event.value)
+        layer, origin, source = event.value, origin_of(event.value), self.source.value
         is_read_again = origin and origin.file and origin.file.path == self._source_file
-        if self.is_in_front or is_read_again:
-            self._choose_source()
-        else:
+        if not (self.is_in_front or is_read_again):
             self._missed_a_source = True
+            return
+        self.reset_choices()
+        if is_original(layer) and layer in self.source.choices:
+            # An image of the same size may be another program's reconstruction, to compare with.
+            is_alike = source and not scan_of(layer) and layer.data.size == source.data.size
+            self.source.value = source if is_alike else layer
 
     def _choose_source(self) -> None:
         """Take the newest image that the user opened, unless one is chosen. Never a result."""
@@ -214,12 +232,15 @@ class UndersampleDock(Dock):
                 )
                 return
             with self.status.showing_errors():
-                painted = self.painted.value
+                self._call, painted = None, self.painted.value
                 self._painted_shown = np.array(painted.data) if painted else None
                 work = simulation_of(source, painted, self._painted_shown, self.controls.values())
-                self._call, scan, layers = yield from awaited(work)
+                call, scan, layers = yield from awaited(work)
                 if source is self.source.value:
+                    self._call = call
                     yield from self._show(source, scan, layers)
+            if self._call is None:  # the scan before is not what the controls say
+                self.scan = None
 
     def _show(self, source: Any, scan: Scan, layers: dict[str, LayerData]) -> Turns[None]:
         layout = source, scan.grid_shape, scan.encoded, *source.scale, *source.translate
@@ -228,6 +249,9 @@ class UndersampleDock(Dock):
         self.status.setText(scan.summary)
         if is_new:
             self.preview.follow(None)
+            scans = [made.scan for made in map(reconstruction_of, self.viewer.layers) if made]
+            if any(reference_layer(each, [self.outputs.get("reference")]) for each in scans):
+                self.outputs.release("reference")  # earlier results are scored against it
             shown_axes = Upright(scan.image_axes, scan.geometry).shown_axes[::-1]
             last = self.viewer.dims.ndim - 1
             show_plane(self.viewer, sorted(last - shown_axes.index(a) for a in scan.encoded[-2:]))

@@ -49,7 +49,15 @@ def volume_layer(volume: Volume, name: str) -> LayerData:
     origin, data = Origin(Upright(volume.image_axes, volume.geometry)), volume.data
     if data.dtype == bool or (data.dtype == np.uint8 and not is_lazy(data) and data.max() == 1):
         return mask_layer(data, origin, name)
+    is_photograph = volume.axes == "yxc" and data.shape[-1] == 3 and data.dtype == np.uint8
+    if is_photograph and not volume.geometry.is_stated:
+        return colour_layer(data, origin, name)
     return image_layer(data, origin, name)
+
+
+def colour_layer(pixels: Array, origin: Origin, name: str) -> LayerData:
+    """A layer of red, green and blue, which lie along the last axis."""
+    return LayerData(pixels, {"name": name, "rgb": True, "metadata": {KEY: origin}}, "image")
 
 
 def filter_layer(operator: Operator, name: str, width: float = 0) -> LayerData:

@@ -4,9 +4,11 @@ Layers hold upright magnitudes. What it takes to get back to the file's own grid
 values travels in their metadata, so a job in a dock sees exactly what a script would.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
 from napari.layers import Image
 
 from napari_cosparse.acquisition.scan import Scan
@@ -17,7 +19,7 @@ from napari_cosparse.model.operator import Operator
 from napari_cosparse.solvers.result import Result
 
 KEY = "cosparse"
-REFERENCE = " reference"
+PROBES = 16  # along each axis
 
 
 class Reconstruction(NamedTuple):
@@ -50,9 +52,11 @@ class Origin:
 
 
 def origin_of(layer: Any) -> Origin | None:
-    """A layer's origin, if it is one of ours."""
+    """A layer's origin, if it is one of ours. A part that napari split off has only a copy."""
     origin = None if layer is None else layer.metadata.get(KEY)
-    return origin if isinstance(origin, Origin) else None
+    if not isinstance(origin, Origin):
+        return None
+    return origin if len(origin.upright.axes) == layer.ndim + getattr(layer, "rgb", 0) else None
 
 
 def operator_of(layer: Any) -> Operator | None:
@@ -78,9 +82,32 @@ def subject_of(layer: Any) -> str:
     return layer.name.rpartition(" zero-filled")[0] or layer.name
 
 
-def is_reference_of(subject: str, layer: Any) -> bool:
-    """Whether a layer is the true image of a subject's scans, going by its name."""
-    return layer.name in (subject, subject + REFERENCE)
+def reference_layer(scan: Scan | None, layers: Iterable[Any]) -> Any:
+    """The layer that shows a scan's true image, going by a sample of its voxels; or None."""
+    if scan is None or scan.reference is None:
+        return None
+    shown = Upright(scan.image_axes, scan.geometry).show(scan.reference)
+    some = tuple(slice(size // 4, None, size // PROBES + 1) for size in shown.shape)
+    alike = (
+        each
+        for each in layers
+        if is_picture(each) and not each.multiscale and each.data.shape == shown.shape
+    )
+    return next(
+        (
+            each
+            for each in alike
+            if not (scan_of(each) or reconstruction_of(each))
+            and np.allclose(np.abs(each.data[some]), np.abs(shown[some]), atol=0)
+        ),
+        None,
+    )
+
+
+def reconstruction_of(layer: Any) -> Reconstruction | None:
+    """The scan and method that a layer is the image of."""
+    origin = origin_of(layer)
+    return origin.reconstruction if origin else None
 
 
 def is_original(layer: Any) -> bool:

@@ -14,7 +14,7 @@ from napari_cosparse.acquisition.scan import Scan
 from napari_cosparse.arrays import Array
 from napari_cosparse.gui.layers.contents import LayerData, image_layer, scan_layers
 from napari_cosparse.gui.layers.inputs import input_of, to_volume
-from napari_cosparse.gui.layers.origin import REFERENCE, Origin, origin_of, scan_of, subject_of
+from napari_cosparse.gui.layers.origin import Origin, origin_of, scan_of, subject_of
 from napari_cosparse.images.upright import Upright
 from napari_cosparse.images.volume import Volume
 from napari_cosparse.jobs.calls import Call, Input
@@ -53,7 +53,10 @@ def simulation_of(
         layers = scan_layers(scan, name)
         if measured and scan.reference is not None:  # what the scores are taken against
             truth = Origin(Upright(scan.image_axes, scan.geometry), is_made=True)
-            layers = {"reference": image_layer(scan.reference, truth, name + REFERENCE), **layers}
+            layers = {
+                "reference": image_layer(scan.reference, truth, f"{name} reference"),
+                **layers,
+            }
         return call, scan, layers
 
     return work

@@ -41,9 +41,4 @@ class ChannelContrast:
 def _has_channels(layer: Any) -> bool:
     origin = origin_of(layer)
     is_grey = isinstance(layer, Image) and not layer.rgb
-    return (
-        is_grey
-        and origin is not None
-        and "c" in origin.upright.axes
-        and layer.ndim == len(origin.upright.axes)
-    )
+    return is_grey and origin is not None and "c" in origin.upright.axes

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QVBoxLayout, QWidget
 
 from napari_cosparse.errors import InputError
-from napari_cosparse.gui.layers.origin import REFERENCE
 from napari_cosparse.gui.layers.places import index_in_view
 from napari_cosparse.gui.widgets.plots import Plots, pyqtgraph
 from napari_cosparse.gui.widgets.tiles import Tiles, colour
@@ -38,6 +38,8 @@ class CompareView(QWidget):
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.verticalHeader().setMinimumSectionSize(ROW_HEIGHT)
         self.table.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+        self.table.verticalHeader().setMaximumWidth(130)
+        self.table.verticalHeader().setTextElideMode(Qt.TextElideMode.ElideLeft)
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -87,7 +89,7 @@ class CompareView(QWidget):
         return self.comparison
 
     def _short(self, name: str) -> str:
-        return name.removeprefix(f"{self._layer.name.removesuffix(REFERENCE)} ")
+        return name.removeprefix(f"{self._layer.name.removesuffix(' reference')} ")
 
     def _plane(self) -> Plane:
         layer, dims = self._layer, self._viewer.dims

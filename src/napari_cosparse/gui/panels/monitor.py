@@ -73,6 +73,11 @@ class Monitor(QWidget):
 
         return {"Result": partial(find, "image"), "Error": partial(find, "error")}
 
+    def clear_status(self) -> None:
+        """What was said of the last job does not hold for a new input."""
+        if not self.is_busy:
+            self.status.clear()
+
     def abandon(self) -> None:
         """End the job, as this panel is closing."""
         if self.job:

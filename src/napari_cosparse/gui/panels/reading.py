@@ -1,5 +1,6 @@
 """The panel that shows how a file was read, and reads it another way."""
 
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,10 +16,16 @@ from napari_cosparse.gui.widgets.dock import Dock
 from napari_cosparse.options.reading import ReadOptions
 
 
-class ReadingPanel:
-    """Follows the newest file; its heading says what had to be guessed."""
+def guessed(guesses: Mapping[str, str]) -> str:
+    """What had to be guessed about a file, if anything."""
+    listed = " and ".join(f"{name} {value}" for name, value in guesses.items())
+    return listed and f"Guessed: {listed}"
 
-    def __init__(self, dock: Dock, status: StatusLine) -> None:
+
+class ReadingPanel:
+    """Follows the chosen layer's file, or one just opened. Its heading says what was guessed."""
+
+    def __init__(self, dock: Dock, source: Any, status: StatusLine) -> None:
         self._viewer, self._status = dock.viewer, status
         self.task = Task(dock)
         self.file = widgets.FileEdit(label="File")
@@ -30,7 +37,8 @@ class ReadingPanel:
         tip = "Which variable and axis of the file is which, and whether it holds k-space."
         self.section = folded("How the file is read", tip, self._form.native)
         dock.subscribe(dock.viewer.layers.events.inserted, self._on_insert)
-        for layer in dock.viewer.layers:
+        source.changed.connect(self._follow)
+        for layer in *dock.viewer.layers, source.value:
             self._follow(layer)
 
     def _on_insert(self, event: Any) -> None:
@@ -40,10 +48,10 @@ class ReadingPanel:
         if (origin := origin_of(layer)) and origin.file:
             self.file.value = origin.file.path
             self.options.show({**origin.file.options, **origin.file.guesses})
-            guessed = " and ".join(f"{name} {value}" for name, value in origin.file.guesses.items())
-            self.section.setText(
-                f"Guessed: {guessed}".replace("&", "&&") if guessed else "How the file is read"
-            )
+            heading = guessed(origin.file.guesses) or "How the file is read"
+            self.section.setText(heading.replace("&", "&&"))
+            axes = origin.scan.axes if origin.scan else origin.upright.axes
+            self.options.controls["axes"].native.setPlaceholderText(f"{axes}, slowest first")
 
     def _read(self) -> Turns[None]:
         path = Path(str(self.file.value))

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from napari_cosparse.arrays import Array
-from napari_cosparse.gui.layers.contents import LayerData, filter_layer, image_layer
-from napari_cosparse.gui.layers.origin import KEY, Origin, Reconstruction
+from napari_cosparse.gui.layers.contents import LayerData, colour_layer, filter_layer, image_layer
+from napari_cosparse.gui.layers.origin import Origin, Reconstruction
 from napari_cosparse.images.upright import Upright
 from napari_cosparse.priors.term import PriorTerm
 from napari_cosparse.scoring.metrics import ERROR_RANGE, error_map, peak_of, psnr
@@ -48,9 +48,7 @@ class Look:
             is_whole = self._colour_type.kind != "f"
             top = np.iinfo(self._colour_type).max if is_whole else np.inf
             pixels = np.clip(step.image + is_whole / 2, 0, top).astype(self._colour_type)
-            return LayerData(
-                pixels, {"name": self.name, "rgb": True, "metadata": {KEY: origin}}, "image"
-            )
+            return colour_layer(pixels, origin, self.name)
         return image_layer(step.image, origin, self.name, **self._settings)
 
 

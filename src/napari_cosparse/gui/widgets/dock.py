@@ -91,6 +91,8 @@ class Dock(QScrollArea):
         if not self._was_shown:
             self._was_shown = True
             Task(self).start(self._join_tabs())
+        elif not event.spontaneous():  # the Plugins menu would bring it back behind the others
+            self.parent().raise_()
 
     @property
     def is_in_front(self) -> bool:
@@ -117,6 +119,11 @@ class Dock(QScrollArea):
     def sizeHint(self) -> QSize:  # noqa: N802
         """Ask for room for the whole column."""
         return QSize(self.minimumWidth(), self.widget().sizeHint().height())
+
+
+def inserted_by(event: Any) -> Any:
+    """The layer that an event of the layer list added, or None."""
+    return event.value if getattr(event, "type", "") == "inserted" else None
 
 
 def open_dock(viewer: Any, name: str) -> Any:

@@ -28,6 +28,11 @@ class TickList(QListWidget):
             each for at, each in enumerate(self._listed) if self.item(at).checkState() == CHECKED
         ]
 
+    def tick(self, is_ticked: Callable[[Any], bool]) -> None:
+        """Set every tick anew."""
+        for at, layer in enumerate(self._listed):
+            self.item(at).setCheckState(CHECKED if is_ticked(layer) else UNCHECKED)
+
     def offer(self, layers: Iterable[Any], starts_ticked: Callable[[Any], bool]) -> None:
         """List these layers."""
         known, ticked = self._listed, self.ticked

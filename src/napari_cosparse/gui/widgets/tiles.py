@@ -14,7 +14,8 @@ from napari_cosparse.gui.widgets.plots import Plots, pyqtgraph
 from napari_cosparse.scoring.metrics import ERROR_RANGE
 
 GOLDEN_TURN = 0.382  # hues this far apart never come round to each other
-LONGEST_NAME, LABEL_HEIGHT, MOST_COLUMNS = 18, 22, 5
+LONGEST_NAME, MOST_COLUMNS = 18, 5
+LABEL_WIDTH, LABEL_HEIGHT = 104, 22
 
 
 def colour(index: int) -> str:
@@ -109,6 +110,7 @@ class Tiles(Plots):
         self.clear()
         for column in range(MOST_COLUMNS):  # equal, whatever the names
             self.ci.layout.setColumnPreferredWidth(column, 1000 * (column < columns))
+            self.ci.layout.setColumnMinimumWidth(column, LABEL_WIDTH * (column < columns))
         for index, (label, view) in enumerate(self._tiles[:count]):
             row, column = divmod(index, columns)
             self.addItem(label, row=2 * row, col=column)
