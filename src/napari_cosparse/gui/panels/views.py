@@ -8,7 +8,6 @@ from qtpy.QtGui import QShowEvent
 from qtpy.QtWidgets import QVBoxLayout, QWidget
 
 from napari_cosparse.gui.layers.outputs import bring_forward
-from napari_cosparse.gui.widgets.canvas import equip_canvas
 from napari_cosparse.gui.widgets.controls import button, row
 from napari_cosparse.gui.widgets.dock import Dock
 from napari_cosparse.gui.widgets.sides import directions_of
@@ -43,9 +42,8 @@ class ViewBar(QWidget):
             self.buttons[view].enabled = set(DIRECTIONS) <= set(directions_of(self._viewer))
 
     def showEvent(self, event: QShowEvent) -> None:  # noqa: N802
-        """Only now is the dock inside the viewer's window."""
+        """Catch up with what changed while the dock was hidden."""
         self.refresh()
-        equip_canvas(self._viewer, self.window())
 
     def _show_layer(self, name: str) -> None:
         if (layer := self._layers[name]()) is None:

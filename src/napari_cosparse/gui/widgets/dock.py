@@ -10,6 +10,7 @@ from qtpy.QtWidgets import QDockWidget, QFrame, QMainWindow, QScrollArea, QVBoxL
 
 from napari_cosparse.gui.layers.origin import is_original
 from napari_cosparse.gui.running.tasks import Task, Turns
+from napari_cosparse.gui.widgets.canvas import equip_canvas
 
 PLUGIN = "napari-cosparse"
 
@@ -88,6 +89,7 @@ class Dock(QScrollArea):
     def showEvent(self, event: QShowEvent) -> None:  # noqa: N802
         """Only now is the dock in the window."""
         super().showEvent(event)
+        equip_canvas(self.viewer, self.window())
         if not self._was_shown:
             self._was_shown = True
             Task(self).start(self._join_tabs())
