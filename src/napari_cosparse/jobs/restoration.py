@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from dataclasses import asdict, replace
-from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,24 +13,17 @@ from napari_cosparse.errors import InputError
 from napari_cosparse.images.checks import check_size, single_precision
 from napari_cosparse.images.overlay import laid_over
 from napari_cosparse.images.volume import Image
-from napari_cosparse.io.streaming import into_zarr
-from napari_cosparse.jobs.progress import reporting
-from napari_cosparse.machine.devices import ON_CPU, require_gpu
-from napari_cosparse.machine.threads import limited_to
-from napari_cosparse.model.operator import FullOperator, Operator
+from napari_cosparse.jobs.restoration_runner import Restoration, Target
+from napari_cosparse.model.operator import Operator
 from napari_cosparse.options.restoration import DenoiseOptions, RestoreOptions
 from napari_cosparse.restoration import plans
-from napari_cosparse.restoration.layout import Layout, unnamed_channel_axis
-from napari_cosparse.restoration.tiles import sample_of, tiles_within
-from napari_cosparse.solvers.pieces import Piece, Region, budget, one_by_one
-from napari_cosparse.solvers.result import Result, drain
-from napari_cosparse.solvers.steps import Output, Progress
+from napari_cosparse.restoration.layout import Layout
+from napari_cosparse.solvers.pieces import Piece, Region
+from napari_cosparse.solvers.result import Result
+from napari_cosparse.solvers.steps import Progress
 
 if TYPE_CHECKING:
     from scipy.sparse.linalg import LinearOperator
-
-Target = str | PathLike[str] | None
-Planner = Callable[[Layout, Region, Any], plans.Plan]  # for a part of the image, with settings
 
 
 @DenoiseOptions.document
@@ -64,7 +54,7 @@ def denoise(
     def plan(part: Layout, _: Region, settings: DenoiseOptions) -> plans.Plan:
         return plans.denoising(part.pixels(), part.channels, settings, operator)
 
-    job = _Job(image, DenoiseOptions, options, operator, progress)
+    job = Restoration(image, DenoiseOptions, options, operator, progress)
     job.find_channels()
     return job.run(plan, job.tiles("denoise", out), out, overwrite)
 
@@ -89,7 +79,7 @@ def inpaint(
     known
         Nonzero where pixels are known, with the image's shape; channels may share it.
     """
-    job = _Job(image, RestoreOptions, options, operator, progress)
+    job = Restoration(image, RestoreOptions, options, operator, progress)
     mask = None if known is None else laid_over(job.volume, known, "The mask")
     job.find_channels()
     tiles = job.tiles("inpaint", out)
@@ -130,7 +120,7 @@ def deblur(
         The point-spread function as yx or zyx, on the image's grid and centred at ``N // 2``.
         It is scaled to a sum of 1.
     """
-    job = _Job(image, DenoiseOptions, options, operator, progress, is_linear=True)
+    job = Restoration(image, DenoiseOptions, options, operator, progress, is_linear=True)
     job.find_channels()
     kernel = single_precision(as_volume(psf).arranged("ctzyx"), "The point-spread function")
     if np.iscomplexobj(kernel) or kernel[0, 0].size < kernel.size or not kernel.sum() > 0:
@@ -192,109 +182,7 @@ def recover(
         return plans.inverting(measured, arranged, whole.pixels(), settings, operator)
 
     everything = tuple(slice(0, size) for size in shape)
-    job = _Job(np.zeros(shape, kind), DenoiseOptions, options, operator, progress, is_linear=True)
+    job = Restoration(
+        np.zeros(shape, kind), DenoiseOptions, options, operator, progress, is_linear=True
+    )
     return job.run(plan, [Piece(everything, everything)], None, False)
-
-
-class _Job:
-    """What the four functions share: from a way to plan a part, to the whole result."""
-
-    def __init__(
-        self,
-        image: Image,
-        kind: type[RestoreOptions],
-        options: dict[str, Any],
-        operator: Operator | None,
-        progress: Progress | bool,
-        *,
-        is_linear: bool = False,
-    ) -> None:
-        self._settings = settings = kind(**options)
-        self.volume = self._given = as_volume(
-            image, axes=settings.axes, channel_axis=settings.channel_axis
-        )
-        self._asked = options | ({} if operator is None else {"operator": operator})
-        suits_gpu = settings.method == "cosparse" and not (
-            is_linear or settings.effort == "best" or isinstance(operator, FullOperator)
-        )
-        self._notes: tuple[str, ...] = ()
-        self._device = settings.device
-        if settings.device == "cuda":
-            require_gpu()
-            if not suits_gpu:
-                self._device, self._notes = "cpu", (ON_CPU,)
-        self._progress, self._limit = progress, budget(settings.memory_limit)
-
-    def find_channels(self) -> None:
-        """Restore apart what seems to be channels, and say so. The result keeps its axes."""
-        if self._settings.axes or "operator" in self._asked:
-            return
-        is_noisy = isinstance(self._settings, DenoiseOptions)
-        if (axis := unnamed_channel_axis(self.volume, is_noisy=is_noisy)) is not None:
-            named = as_volume(self.volume.data, channel_axis=axis)
-            self.volume = replace(self.volume, axes=named.axes)
-            self._notes += (
-                f"Axis {axis} was taken for channels; the setting axes overrules that.",
-            )
-
-    def tiles(self, job: str, out: Target, reach: int = 0) -> list[Piece]:
-        return tiles_within(self._limit, self.volume, job, keeps_output=out is None, reach=reach)
-
-    def run(self, plan: Planner, tiles: list[Piece], out: Target, overwrite: bool) -> Result:
-        volume = self._given
-        kind = np.result_type(volume.data.dtype, np.float32)
-        with limited_to(self._settings.threads):
-            if out is not None:
-                return into_zarr(
-                    out,
-                    volume,
-                    kind,
-                    lambda image: self._tiled(plan, tiles, image),
-                    overwrite=overwrite,
-                )
-            if len(tiles) > 1:
-                return self._tiled(plan, tiles, np.zeros(volume.shape, kind))
-            whole = self._planned(plan, tiles[0].solved, self._settings)
-            return self._drained(whole)
-
-    def _planned(self, plan: Planner, region: Region, settings: RestoreOptions) -> plans.Plan:
-        part = Layout(self.volume.part(region))
-        made = plan(part, region, replace(settings, device=self._device))
-        return made._replace(finish=lambda image: part.restored(made.finish(image)))
-
-    def _tiled(self, plan: Planner, tiles: list[Piece], image: Any) -> Result:
-        settings, found = self._settings, {"memory_limit": self._limit}
-        if len(tiles) == 1:
-            whole = self._planned(plan, tiles[0].solved, settings)
-            solver = one_by_one(tiles, lambda _: whole[:2], image)
-            return self._drained(whole._replace(solver=solver, finish=_unchanged))
-        notes: tuple[str, ...] = ()
-        if isinstance(settings, DenoiseOptions):  # the tiles must agree on the noise
-            sample = Layout(sample_of(self.volume))
-            survey = plans.denoising(
-                sample.pixels(), sample.channels, replace(settings, device="cpu"), None
-            )
-            settings, notes = replace(settings, **survey.found), survey.notes
-            found.update(survey.found)
-        solver = one_by_one(tiles, lambda at: self._planned(plan, at, settings)[:2], image)
-        return self._drained(plans.Plan(solver, _unchanged, found, notes))
-
-    def _drained(self, plan: plans.Plan) -> Result:
-        operator = {k: v for k, v in self._asked.items() if k == "operator"}
-        values = asdict(self._settings) | dict(plan.found) | operator
-        given, notes = self._given, plan.notes + self._notes
-        output = Output(
-            plan.finish,
-            given.image_axes,
-            given.geometry,
-            notes,
-            figure=plan.figure,
-            source_type=given.data.dtype,
-        )
-        with reporting(self._progress) as report:
-            return drain(plan.solver, report, values, output, self._asked)
-
-
-def _unchanged(image: Any) -> Any:
-    """Unlike ``np.asarray``, this does not read a Zarr array."""
-    return image
