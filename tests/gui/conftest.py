@@ -1,3 +1,4 @@
+import gc
 import threading
 
 import pytest
@@ -8,7 +9,15 @@ from napari_cosparse.gui.widgets.dock import open_dock
 
 
 @pytest.fixture
-def viewer(make_napari_viewer, qtbot):
+def quick_collections():
+    """napari searches all objects for cycles whenever a layer goes; leave the old ones out."""
+    gc.freeze()
+    yield
+    gc.unfreeze()
+
+
+@pytest.fixture
+def viewer(quick_collections, make_napari_viewer, qtbot):
     yield make_napari_viewer(show=True)
     for unfinished in list(job._unfinished):
         unfinished.abandon()
