@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from napari_cosparse.errors import InputError
+from napari_cosparse.io.formats.cfl import canonical
 from napari_cosparse.io.record import SUFFIX, stem
 
 
@@ -19,7 +20,7 @@ def named_inputs(patterns: Sequence[str]) -> dict[str, Path]:
         if not matches:
             raise InputError(f"No file matches {pattern}")
         for match in (Path(os.path.abspath(each)) for each in matches if not each.endswith(SUFFIX)):  # noqa: PTH100
-            found[match.with_suffix(".cfl") if match.suffix == ".hdr" else match] = None
+            found[canonical(match)] = None
     root = Path(os.path.commonpath([path.parent for path in found])) if found else Path()
 
     # Names go from short to long only for those that clash, on disks that ignore case too.

@@ -8,6 +8,7 @@ import napari_cosparse as cs
 from napari_cosparse.errors import InputError
 from napari_cosparse.io.atomic import check_writable, unfinished_name
 from napari_cosparse.io.files import check_output
+from napari_cosparse.io.formats.cfl import canonical
 
 PICTURE_SUFFIXES = (".png", ".pdf", ".svg")
 
@@ -42,8 +43,7 @@ def check_distinct(inputs: list[Path | None], *outputs: Path | None) -> None:
     """Not even --overwrite lets an output replace an input, or another output."""
 
     def files(paths: Iterable[Path | None]) -> list[Path]:
-        given = (path.resolve() for path in paths if path)
-        return [path.with_suffix(".cfl") if path.suffix == ".hdr" else path for path in given]
+        return [canonical(path.resolve()) for path in paths if path]
 
     written = files(outputs)
     holds_input = any(each.is_relative_to(path) for each in files(inputs) for path in written)

@@ -14,6 +14,7 @@ from napari_cosparse.gui.layers.origin import (
     Origin,
     Reconstruction,
     is_picture,
+    newest_scan_layer,
     origin_of,
     reconstruction_of,
     reference_layer,
@@ -150,7 +151,7 @@ class CompareDock(Dock):
     def _lacking_baselines(self) -> dict[Reconstruction, Any]:
         """Those of the ticked results' scans, or else the newest; each with a layer to lie on."""
         sources = {made[:2]: each for each in self.chosen if (made := reconstruction_of(each))}
-        newest = next(filter(scan_of, reversed(self.viewer.layers)), None)
+        newest = newest_scan_layer(self.viewer)
         if not sources and (scan := scan_of(newest)):
             sources[scan, subject_of(newest)] = newest
         if not sources:

@@ -14,6 +14,7 @@ from napari_cosparse.gui.layers.inputs import chosen_filters, input_of
 from napari_cosparse.gui.layers.origin import (
     Origin,
     Reconstruction,
+    newest_scan_layer,
     origin_of,
     reference_layer,
     scan_of,
@@ -54,7 +55,7 @@ class ReconstructDock(JobDock):
         self.about = StatusLine(lines=1)
         self.options = OptionControls(ReconstructOptions)
         self.filters = self.filter_list()
-        if newest := next(filter(scan_of, reversed(self.viewer.layers)), None):
+        if newest := newest_scan_layer(self.viewer):
             self.source.value = newest
         self.reading = ReadingPanel(self, self.source, self.monitor.status)
         layers = {"Original": self._original, "Zero-filled": lambda: self.source.value}

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from napari.layers import Image, Labels
-from qtpy.QtCore import QTimer
 from qtpy.QtGui import QPaintEvent
 
 from napari_cosparse.acquisition.sampling import fitted_mask
@@ -16,7 +15,6 @@ from napari_cosparse.gui.layers.contents import LayerData, mask_layer
 from napari_cosparse.gui.layers.origin import (
     KEY,
     Origin,
-    is_original,
     origin_of,
     reconstruction_of,
     reference_layer,
@@ -25,6 +23,7 @@ from napari_cosparse.gui.layers.origin import (
 from napari_cosparse.gui.layers.outputs import Outputs, add_layer, bring_forward
 from napari_cosparse.gui.layers.places import index_in_view, placement_of
 from napari_cosparse.gui.layers.simulating import simulation_of
+from napari_cosparse.gui.panels.choosing import SourceChooser
 from napari_cosparse.gui.panels.copying import CopyButton
 from napari_cosparse.gui.panels.mask_controls import MaskControls
 from napari_cosparse.gui.panels.preview import Preview
@@ -52,10 +51,8 @@ class UndersampleDock(Dock):
         self.scan: Scan | None = None
         self.outputs = Outputs(self.viewer)
         self.task = Task(self)
-        self._choosing = QTimer(self, singleShot=True, timeout=self._choose_source)
         self._call: Call | None = None
-        self._is_stale = self._missed_a_source = False
-        self._source_file: Path | None = None
+        self._is_stale = False
         self._source_shown: Any = None
         self._painted_shown: Any = None
         self._kspace_shown: Any = None
@@ -114,16 +111,14 @@ class UndersampleDock(Dock):
         self.painted.changed.connect(self._on_painted)
         self.controls.changed.connect(self.refresh)
         self.subscribe(self.viewer.dims.events.point, self._draw_thumbnails)
-        self.subscribe(self.viewer.layers.events.inserted, self._on_insert)
+        self._chooser = SourceChooser(self, self.source)
         self._on_painted()
-        self._choose_source()
+        self._chooser.choose()
 
     def paintEvent(self, event: QPaintEvent) -> None:  # noqa: N802
-        """Catch up with images that were opened while the dock was behind another."""
+        """Being drawn is the only sign that the dock has come to the front."""
         super().paintEvent(event)
-        if self._missed_a_source:
-            self._missed_a_source = False
-            self._choosing.start()
+        self._chooser.catch_up()
 
     def refresh(self) -> None:
         """Simulate again. Changes that come in meanwhile are gathered into one more round."""
@@ -164,30 +159,9 @@ class UndersampleDock(Dock):
         else:  # it was deleted; Reconstruct turns to the new one
             self.refresh()
 
-    def _on_insert(self, event: Any) -> None:
-        """Behind another tab, start nothing: a simulation would take that dock's input over."""
-        layer, origin, source = event.value, origin_of(event.value), self.source.value
-        is_read_again = origin and origin.file and origin.file.path == self._source_file
-        if not (self.is_in_front or is_read_again):
-            self._missed_a_source = True
-            return
-        self.reset_choices()
-        if is_original(layer) and layer in self.source.choices:
-            # An image of the same size may be another program's reconstruction, to compare with.
-            is_alike = source and not scan_of(layer) and layer.data.size == source.data.size
-            self.source.value = source if is_alike else layer
-
-    def _choose_source(self) -> None:
-        """Take the newest image that the user opened, unless one is chosen. Never a result."""
-        self.reset_choices()
-        originals = [layer for layer in self.source.choices if layer and is_original(layer)]
-        if originals and not self.source.value:
-            self.source.value = originals[0]
-
     def _on_source(self) -> None:
         if layer := self.source.value:
             origin = origin_of(layer)
-            self._source_file = origin.file.path if origin and origin.file else None
             plain = Upright("tzyx"[-layer.ndim :], Geometry())
             is_complex = origin is not None and origin.values is not None
             self.controls.suit(

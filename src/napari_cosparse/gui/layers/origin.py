@@ -77,6 +77,11 @@ def scan_of(layer: Any) -> Scan | None:
     return origin.scan if origin else None
 
 
+def newest_scan_layer(viewer: Any) -> Any:
+    """The last layer that carries a scan, or None."""
+    return next(filter(scan_of, reversed(viewer.layers)), None)
+
+
 def subject_of(layer: Any) -> str:
     """The name that a scan's layers were named after."""
     return layer.name.rpartition(" zero-filled")[0] or layer.name

@@ -64,10 +64,9 @@ def simulation_of(
 
 def _confirmed(scan: Scan) -> Scan:
     """With its guesses accepted, and its reference, which takes too long for each slider move."""
-    confirmed = replace(scan, guesses={}, reference=_references.get(scan, scan.reference))
-    confirmed = with_reference(confirmed)
-    _references[scan] = confirmed.reference
-    return confirmed
+    if scan not in _references:
+        _references[scan] = with_reference(replace(scan, guesses={})).reference
+    return replace(scan, guesses={}, reference=_references[scan])
 
 
 @cache

@@ -49,6 +49,11 @@ def completed(path: Path, options: ReadOptions) -> ReadOptions:
     return options
 
 
+def canonical(path: Path) -> Path:
+    """The one name of a file that may be either half of a pair."""
+    return path.with_suffix(".cfl") if path.suffix == ".hdr" else path
+
+
 def read_trajectory(path: Path) -> Array:
     """Points in cycles per field of view, as (..., spokes, samples, dimensions)."""
     points = _load(path).real.T.squeeze()
