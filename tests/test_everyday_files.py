@@ -41,6 +41,12 @@ def test_one_of_several_stage_positions_must_be_chosen():
     assert second.geometry.spacing("x") == (0.7,)
 
 
+def test_a_series_added_to_a_tiff_of_ours_is_not_overlooked():
+    cs.write("a.tif", oracles.noise((5, 9, 8)).astype(float))
+    tifffile.imwrite("a.tif", np.ones((6, 7, 7)), append=True)
+    assert cs.read("a.tif").guesses == {"variable": "0"}
+
+
 def test_a_name_that_promises_ome_gets_it():
     geometry = cs.Geometry(np.diag([0.25, 0.5, 2, 1]), unit="um", time_step=3)
     volume = cs.Volume(oracles.noise((2, 3, 5, 9, 8)), "ctzyx", geometry)

@@ -49,7 +49,7 @@ def read(path: Path, options: ReadOptions) -> Volume:
     if same_voxels and _sizes(ours["axes"], ours["shape"]) == _sizes(volume.image_axes, data.shape):
         longest = "".join(dict.fromkeys(ours["axes"] + volume.image_axes))
         return Volume(
-            volume.arranged(longest).reshape(ours["shape"]), ours["axes"], ours["geometry"]
+            volume.arranged(longest).reshape(ours["shape"]), ours["axes"], ours["geometry"], guesses
         )
     return volume
 
